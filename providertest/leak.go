@@ -1,0 +1,126 @@
+package providertest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/unlogged"
+)
+
+// ExpectNoLeak fails the test if the secret is in anything that the provider has
+// given out since [NewRecorder]: a state (from an apply, a read, an import, an
+// upgrade, a move, a data source or a list), a planned state, an identity,
+// private state, generated configuration, a diagnostic, an action's progress
+// message, the provider's tflog output or the framework's own log, at any level.
+// The results of ephemeral resources and functions may hold it.
+//
+// It finds the secret, and its unsalted MD5, SHA-1, SHA-256 and SHA-512, whether
+// plain, JSON-escaped, URL-escaped, in base64 or in hex, and under several of
+// those at once. The failure names each place and never the secret.
+//
+// An empty secret, or a recorder that was never used, fails the test. Choose a
+// long and unusual secret: "test" is in most logs.
+func (r *Recorder) ExpectNoLeak(t testing.TB, secret string) {
+	t.Helper()
+	r.expectAbsent(t, secret, func(place) bool { return true })
+}
+
+// ExpectNotPrinted is [Recorder.ExpectNoLeak] for a secret that belongs in state:
+// it searches only diagnostics, progress messages and logs.
+func (r *Recorder) ExpectNotPrinted(t testing.TB, secret string) {
+	t.Helper()
+	r.expectAbsent(t, secret, place.printed)
+}
+
+func (r *Recorder) expectAbsent(t testing.TB, secret string, searched func(place) bool) {
+	t.Helper()
+	outputs, used := r.tape.all()
+	if secret == "" {
+		t.Errorf("cannot check for leaks: the secret is empty; pass the value that the test gave to the provider")
+		return
+	}
+	if !used {
+		t.Errorf("cannot check for leaks: the recorder saw no call; %s", useTheRecorder)
+		return
+	}
+
+	// Without schemas a leak is found all the same, only not its attribute.
+	schemas, _ := r.provider.GetProviderSchema(unlogged.Context(context.Background()), &tfprotov6.GetProviderSchemaRequest{})
+	search := newSearch(secret)
+	leaks := map[string]struct{}{}
+	for _, o := range outputs {
+		if !searched(o.place) {
+			continue
+		}
+		for attribute, data := range o.parts(schemas) {
+			form, found := search.in(data)
+			if !found {
+				continue
+			}
+			if attribute != "" {
+				attribute = fmt.Sprintf(", attribute %q", attribute)
+			}
+			leaks[fmt.Sprintf("in the %s, from %s%s: %s", o.place, o.call, attribute, form)] = struct{}{}
+		}
+	}
+	if len(leaks) > 0 {
+		// A careless secret may be the name of a type or an attribute.
+		report := strings.ReplaceAll(strings.Join(slices.Sorted(maps.Keys(leaks)), "\n  "), secret, "***")
+		t.Errorf("the secret leaked:\n  %s", report)
+	}
+}
+
+// parts splits a state into the text of each attribute. Any other output is one
+// part with no name.
+func (o output) parts(schemas *tfprotov6.GetProviderSchemaResponse) map[string]string {
+	whole := map[string]string{"": o.data}
+	if schemas == nil || (o.place != inState && o.place != inPlan) {
+		return whole
+	}
+	schema := schemas.ResourceSchemas[o.call.typeName]
+	if o.call.method == "ReadDataSource" {
+		schema = schemas.DataSourceSchemas[o.call.typeName]
+	}
+	var attributes map[string]tftypes.Value
+	state, err := tfprotov6.DynamicValue{MsgPack: []byte(o.data)}.Unmarshal(schema.ValueType())
+	if err != nil || state.As(&attributes) != nil {
+		return whole
+	}
+	parts := map[string]string{}
+	for name, value := range attributes {
+		parts[name] = textOf(value)
+	}
+	return parts
+}
+
+// textOf returns the strings, numbers and keys in a value, with a NUL after each.
+func textOf(value tftypes.Value) string {
+	var b strings.Builder
+	_ = tftypes.Walk(value, func(at *tftypes.AttributePath, v tftypes.Value) (bool, error) { // fails only if this function does
+		var text string
+		var number big.Float
+		switch key := at.LastStep().(type) {
+		case tftypes.ElementKeyString:
+			b.WriteString(string(key) + "\x00")
+		case tftypes.AttributeName: // a key of the user's, in a dynamic attribute
+			b.WriteString(string(key) + "\x00")
+		}
+		switch {
+		case v.IsNull() || !v.IsKnown():
+		case v.Type().Is(tftypes.String) && v.As(&text) == nil:
+			b.WriteString(text + "\x00")
+		case v.Type().Is(tftypes.Number) && v.As(&number) == nil:
+			b.WriteString(number.Text('f', -1) + "\x00")
+		}
+		return true, nil
+	})
+	return b.String()
+}

@@ -1,0 +1,172 @@
+package providertest
+
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// maxLayers is how many encodings deep a search looks. A base64 digest in a JSON
+// record in private state, quoted in a log entry, takes four.
+const maxLayers = 5
+
+// A search looks for a secret by decoding whatever could be encoded, which finds
+// it under any stack of encodings without listing their combinations.
+type search struct {
+	needles []needle
+	// shortest is the length of the shortest needle. No encoding shrinks one.
+	shortest int
+}
+
+type needle struct{ name, data string }
+
+func newSearch(secret string) search {
+	b := []byte(secret)
+	m, s1, s256, s512 := md5.Sum(b), sha1.Sum(b), sha256.Sum256(b), sha512.Sum512(b)
+	return search{shortest: min(len(secret), md5.Size), needles: []needle{
+		{"its value", secret},
+		{"its MD5", string(m[:])},
+		{"its SHA-1", string(s1[:])},
+		{"its SHA-256", string(s256[:])},
+		{"its SHA-512", string(s512[:])},
+	}}
+}
+
+// in reports whether data holds the secret, and in which form, such as
+// "its SHA-256, in hex, in base64". The form with the fewest layers wins.
+func (s search) in(data string) (form string, found bool) {
+	type text struct{ data, layers string }
+	seen := map[string]bool{data: true}
+	level := []text{{data: data}}
+	for depth := 0; len(level) > 0; depth++ {
+		var next []text
+		for _, t := range level {
+			for _, n := range s.needles {
+				if strings.Contains(t.data, n.data) {
+					return n.name + t.layers, true
+				}
+			}
+			if depth == maxLayers {
+				continue
+			}
+			s.decodings(t.data, func(layer, decoded string) {
+				if len(decoded) >= s.shortest && !seen[decoded] {
+					seen[decoded] = true
+					next = append(next, text{decoded, ", " + layer + t.layers})
+				}
+			})
+		}
+		level = next
+	}
+	return "", false
+}
+
+// decodings yields every reading of data with one layer of encoding removed. An
+// encoded value may start anywhere in a run of its alphabet, so each run is read
+// at every alignment. What decodes before an error is still worth a search.
+func (s search) decodings(data string, yield func(layer, decoded string)) {
+	for _, run := range runs(data, base64Digit, s.shortest) {
+		for start := range min(4, len(run)) {
+			digits := run[start:]
+			if len(digits)%4 == 1 {
+				digits = digits[:len(digits)-1]
+			}
+			decoded, _ := base64.RawStdEncoding.DecodeString(digits)
+			yield("in base64", string(decoded))
+		}
+	}
+	for _, run := range runs(data, hexDigit, 2*s.shortest) {
+		for start := range 2 {
+			decoded, _ := hex.DecodeString(run[start:])
+			yield("in hex", string(decoded))
+		}
+	}
+	if strings.Contains(data, `\`) {
+		yield("escaped", backslashEscape.ReplaceAllStringFunc(data, unescape))
+	}
+	if strings.ContainsAny(data, "%+") {
+		yield("URL-escaped", percentEscape.ReplaceAllStringFunc(data, unescapePercent))
+		yield("URL-escaped", percentEscape.ReplaceAllStringFunc(strings.ReplaceAll(data, "+", " "), unescapePercent))
+	}
+}
+
+// What a digit function returns for a byte that is no digit.
+const (
+	endsRun   = 0
+	separator = 1 // is dropped, and the run goes on
+)
+
+// runs returns the runs in data of at least shortest digits.
+func runs(data string, digit func(byte) byte, shortest int) []string {
+	var all []string
+	var run []byte
+	for _, c := range []byte(data + "\x00") {
+		switch d := digit(c); d {
+		case separator:
+		case endsRun:
+			if len(run) >= shortest {
+				all = append(all, string(run))
+			}
+			run = run[:0]
+		default:
+			run = append(run, d)
+		}
+	}
+	return all
+}
+
+// base64Digit reads both alphabets as the standard one, and joins wrapped lines.
+func base64Digit(c byte) byte {
+	switch {
+	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', c == '+', c == '/':
+		return c
+	case c == '-':
+		return '+'
+	case c == '_':
+		return '/'
+	case c == '\n', c == '\r':
+		return separator
+	}
+	return endsRun
+}
+
+// hexDigit also reads fingerprints, which have colons or spaces between bytes.
+func hexDigit(c byte) byte {
+	switch {
+	case 'a' <= c && c <= 'f', 'A' <= c && c <= 'F', '0' <= c && c <= '9':
+		return c
+	case c == ':', c == ' ':
+		return separator
+	}
+	return endsRun
+}
+
+var (
+	// The escapes of JSON and of Go's %q. Those with \u go together, for the
+	// sake of surrogate pairs.
+	backslashEscape = regexp.MustCompile(`(?:\\u[[:xdigit:]]{4})+|\\U[[:xdigit:]]{8}|\\x[[:xdigit:]]{2}|\\.`)
+	percentEscape   = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+)
+
+func unescape(escape string) string {
+	var text string
+	if json.Unmarshal([]byte(`"`+escape+`"`), &text) == nil {
+		return text
+	}
+	if text, err := strconv.Unquote(`"` + escape + `"`); err == nil {
+		return text
+	}
+	return escape
+}
+
+func unescapePercent(escape string) string {
+	decoded, _ := hex.DecodeString(escape[1:]) // the pattern admits only digits
+	return string(decoded)
+}
