@@ -1,0 +1,120 @@
+package ephemeral
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+// closeLimit and renewLimit together stay well under OpenTofu's 10 s.
+const closeLimit = 5 * time.Second
+
+// A leak is a credential that could not be revoked.
+type leak struct {
+	grant
+	err error // free of secrets
+}
+
+// Close implements [ephemeral.EphemeralResourceWithClose]. It removes the
+// lease's file and revokes its credentials, within 5 s whatever the server does.
+//
+// It warns if the credential expired, was in the last fifth of the lifetime
+// within its reach, was refused renewal, or could not be revoked.
+func (k *Keeper) Close(ctx context.Context, req ephemeral.CloseRequest, resp *ephemeral.CloseResponse) {
+	e, err := k.find(ctx, req.Private)
+	if err != nil {
+		resp.Diagnostics.AddError(resource{}.mistake(err))
+	}
+	if e == nil {
+		return
+	}
+	resp.Diagnostics.Append(e.verdict()...)
+	resp.Diagnostics.Append(k.release(e, closeLimit)...)
+}
+
+// release ends a lease and says what it left behind. Only the first call acts;
+// any other waits for that one.
+func (k *Keeper) release(e *entry, limit time.Duration) diag.Diagnostics {
+	ctx, cancel := context.WithTimeout(e.ctx, limit)
+	defer cancel()
+
+	e.mu.Lock()
+	already, issued, running := e.closing, slices.Clone(e.issued), e.attempt
+	e.closing = true
+	e.mu.Unlock()
+	if already {
+		await(ctx, e.released)
+		return nil
+	}
+	defer close(e.released)
+	defer k.remove(e)
+
+	// A renewal is of no use now, but a rotation may bring a token to revoke.
+	if running != nil {
+		defer running.cancel()
+		if e.terms.Rotate == nil {
+			running.cancel()
+		}
+	}
+
+	// The file goes first, so that it never holds a revoked token.
+	var diags diag.Diagnostics
+	if e.file != nil {
+		if _, err := bounded(ctx, func(context.Context) (struct{}, error) { return struct{}{}, e.file.remove() }); err != nil {
+			diags.Append(e.resource.fileNotRemoved(e.file.path, err))
+		}
+	}
+	var revoking sync.WaitGroup
+	for _, c := range issued {
+		revoking.Go(func() { e.revoke(ctx, c) })
+	}
+	revoking.Wait()
+	if running != nil {
+		await(ctx, running.done)
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.leaks) > 0 {
+		diags.Append(e.resource.notRevoked(e.leaks))
+	}
+	return diags
+}
+
+func (e *entry) revoke(ctx context.Context, c *credential) {
+	if c.revoke == nil || e.terms.SkipRevoke {
+		return
+	}
+	_, err := bounded(ctx, func(ctx context.Context) (struct{}, error) {
+		return guarded(ctx, "Revoke", func(ctx context.Context) (struct{}, error) { return struct{}{}, c.revoke(ctx) })
+	})
+	if err == nil {
+		tflog.Debug(e.ctx, "Revoked a credential")
+		return
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	err = e.scrub(err)
+	tflog.Warn(e.ctx, "Could not revoke a credential", map[string]any{"error": err.Error()})
+	// Many servers refuse to revoke what has expired, and then nothing is left.
+	// A negative TTL says only that one of the two clocks is wrong.
+	if c.ttl < 0 || !c.surelyExpired(now()) || isMistake(err) {
+		e.leaks = append(e.leaks, leak{c.grant, err})
+	}
+}
+
+// await reports whether done was closed before ctx ended.
+func await(ctx context.Context, done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

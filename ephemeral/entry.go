@@ -1,0 +1,126 @@
+package ephemeral
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+)
+
+const redacted = "(redacted)"
+
+// An entry is the Keeper's knowledge of one open resource instance.
+type entry struct {
+	serial   uint64
+	resource resource
+	ctx      context.Context // Open's, without its cancellation: it carries the logger
+	acquired chan struct{}   // closed once the fields below have been filled in
+	released chan struct{}   // closed once everything has been revoked, or given up on
+
+	terms  Lease // without its Token
+	opened time.Time
+	file   *tokenFile // nil if there is none
+
+	mu      sync.Mutex
+	issued  []*credential // all that may need revoking; the first is in the resource's result
+	current *credential   // the one that is renewed, or that the handle gives out
+	spare   *credential   // issued, but not yet in the file
+	next    time.Time     // when to renew or rotate; zero for never
+	attempt *attempt      // running, or finished since the last Renew returned
+	retries backoff.BackOff
+	failure error // why the last attempt failed; free of secrets
+	refused bool  // whether that failure was permanent
+	capped  bool  // whether the server will extend the lease no further
+	gap     *gap  // the first time that rotation came too late
+	closing bool
+	leaks   []leak
+}
+
+// A credential is one token. It is always held by pointer, so that printing a
+// Keeper by reflection stops at an address.
+type credential struct {
+	grant
+	token  string
+	revoke func(context.Context) error
+}
+
+func newCredential(l Lease, asked time.Time) *credential {
+	return &credential{grant: grant{asked: asked, answered: now(), ttl: l.TTL}, token: l.Token, revoke: l.Revoke}
+}
+
+// A gap is a time during which the handle held an expired token.
+type gap struct{ from, to time.Time }
+
+// limit is the latest time to which the token in the resource's result can be
+// kept alive, or zero if none is known. The caller holds mu, as it does for the
+// other methods in this file.
+func (e *entry) limit() time.Time {
+	first := e.issued[0]
+	switch {
+	case first.ttl == 0:
+		return time.Time{}
+	case e.terms.Renew == nil || e.next.IsZero():
+		return first.end()
+	case e.terms.MaxTTL > 0:
+		return e.opened.Add(e.terms.MaxTTL)
+	}
+	return time.Time{}
+}
+
+// schedule plans the next renewal or rotation after a success.
+func (e *entry) schedule() {
+	e.failure, e.retries, e.next = nil, nil, time.Time{}
+	if e.terms.Renew != nil && e.terms.MaxTTL > 0 && !e.current.end().Before(e.opened.Add(e.terms.MaxTTL)) {
+		e.capped = true
+	}
+	if e.current.ttl != 0 && !e.capped && (e.terms.Renew != nil || e.terms.Rotate != nil) {
+		e.next = e.current.renewAt()
+	}
+}
+
+// holding returns the credential that has this token, or nil.
+func (e *entry) holding(token string) *credential {
+	if i := slices.IndexFunc(e.issued, func(c *credential) bool { return c.token == token }); i >= 0 {
+		return e.issued[i]
+	}
+	return nil
+}
+
+// scrub strikes the entry's tokens out of an error's text.
+func (e *entry) scrub(err error) error {
+	tokens := make([]string, len(e.issued))
+	for i, c := range e.issued {
+		tokens[i] = c.token
+	}
+	return scrub(err, tokens...)
+}
+
+func scrub(err error, tokens ...string) error {
+	// The longest goes first, in case one token is part of another.
+	slices.SortFunc(tokens, func(a, b string) int { return len(b) - len(a) })
+	text := err.Error()
+	for _, token := range tokens {
+		if token != "" {
+			text = strings.ReplaceAll(text, token, redacted)
+		}
+	}
+	if text == err.Error() {
+		return err
+	}
+	return reword(err, text)
+}
+
+// reworded is an error with other text. It keeps the original inside a function,
+// where no printer can reach a token.
+type reworded struct {
+	text     string
+	original func() error
+}
+
+func reword(err error, text string) error { return &reworded{text, func() error { return err }} }
+
+func (r *reworded) Error() string { return r.text }
+func (r *reworded) Unwrap() error { return r.original() }
