@@ -1,0 +1,2 @@
+// Package providerkit is the entry point.
+package providerkit

@@ -1,0 +1,109 @@
+// Package record is the format of what rules keep in a resource's private state.
+//
+// Every later release must read what this one writes. Add an optional field, or
+// raise the version and migrate in [Decode].
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/providerkit/providerkit/internal/digest"
+)
+
+const (
+	// Key is the one private state key that the rules use.
+	Key = "providerkit.rules"
+
+	version = 1
+	maxSize = 16 << 20 // Room for some 50,000 tracked secrets in one resource.
+)
+
+// ErrNewer is returned for a record in a format that a later release wrote.
+var ErrNewer = errors.New("the record was written by a newer version of the provider")
+
+// A Record is all that the rules remember about one resource instance.
+type Record struct {
+	Version int `json:"version"`
+	// Created says that a wrapped resource created the object, so that an
+	// attribute that is null in state really was never set. Without it the
+	// object was imported or moved, or is older than its rules.
+	Created bool `json:"created,omitempty"`
+	// Entries are by address, such as users["alice"].password_wo.
+	Entries map[string]Entry `json:"attributes,omitempty"`
+}
+
+// An Entry is what is known of the secret in one attribute.
+type Entry struct {
+	Status Status         `json:"status,omitempty"`
+	Digest *digest.Digest `json:"digest,omitempty"` // of the value last sent
+	Keys   *digest.Digest `json:"keys,omitempty"`   // of that value's keys, if it is a map
+	Intent Intent         `json:"intent,omitempty"`
+}
+
+// A Status says what the server holds. The empty one says that nothing is known.
+type Status string
+
+// The statuses.
+const (
+	NeverSent Status = "never-sent" // The object was created without the secret.
+	Sent      Status = "sent"       // The server took the value last sent.
+	InDoubt   Status = "in-doubt"   // An apply failed, perhaps after the server took a value.
+	Drifted   Status = "drifted"    // The secret changed outside Terraform.
+)
+
+// An Intent is what a plan tells the Update that follows it to do.
+type Intent string
+
+// The intents.
+const (
+	Send  Intent = "send"
+	Adopt Intent = "adopt" // Record the value as sent, without sending it.
+)
+
+// Decode reads a stored record; no data is an empty one. Its errors never quote
+// the data. Digests are checked when they are used, so one bad one spoils no other.
+func Decode(data []byte) (Record, error) {
+	if len(data) == 0 {
+		return Record{}, nil
+	}
+	if len(data) > maxSize {
+		return Record{}, fmt.Errorf("it is larger than %d MiB", maxSize>>20)
+	}
+	var header struct{ Version int }
+	if json.Unmarshal(data, &header) == nil && header.Version > version {
+		return Record{}, ErrNewer
+	}
+	var r Record
+	if json.Unmarshal(data, &r) != nil || r.Version != version {
+		return Record{}, errors.New("it is not in the expected format")
+	}
+	for _, e := range r.Entries {
+		if !e.valid() {
+			return Record{}, errors.New("it holds an unknown status or intent")
+		}
+	}
+	return r, nil
+}
+
+func (e Entry) valid() bool {
+	switch e.Status {
+	case "", NeverSent, Sent, InDoubt, Drifted:
+		return e.Intent == "" || e.Intent == Send || e.Intent == Adopt
+	}
+	return false
+}
+
+// Encode returns the record as it is stored, or nil if it says nothing.
+func (r Record) Encode() ([]byte, error) {
+	if !r.Created && len(r.Entries) == 0 {
+		return nil, nil
+	}
+	r.Version = version
+	data, err := json.Marshal(r)
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("it would be larger than %d MiB", maxSize>>20)
+	}
+	return data, err
+}

@@ -1,0 +1,151 @@
+// Package value reads and compares Terraform values.
+//
+// The zero [tftypes.Value] counts as null throughout. Nothing here fails on a
+// value of another type than expected: it reads as empty.
+package value
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Unknown returns an unknown value of no particular type.
+func Unknown() tftypes.Value {
+	return tftypes.NewValue(tftypes.DynamicPseudoType, tftypes.UnknownValue)
+}
+
+// Present reports whether v is neither null nor unknown.
+func Present(v tftypes.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+// Fields returns the entries of a map or object, or nil. The map is v's own:
+// clone it before a change.
+func Fields(v tftypes.Value) (fields map[string]tftypes.Value) {
+	switch v.Type().(type) {
+	case tftypes.Map, tftypes.Object:
+		if Present(v) {
+			_ = v.As(&fields)
+		}
+	}
+	return fields
+}
+
+// Elements returns the elements of a list, set or tuple, or nil. The slice is
+// v's own: clone it before a change.
+func Elements(v tftypes.Value) (elements []tftypes.Value) {
+	switch v.Type().(type) {
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		if Present(v) {
+			_ = v.As(&elements)
+		}
+	}
+	return elements
+}
+
+// String returns the string in v, if it holds one.
+func String(v tftypes.Value) (s string, ok bool) {
+	ok = Present(v) && v.Type().Is(tftypes.String) && v.As(&s) == nil
+	return s, ok
+}
+
+// Number returns the number in v, if it holds one.
+func Number(v tftypes.Value) (n *big.Float, ok bool) {
+	ok = Present(v) && v.Type().Is(tftypes.Number) && v.As(&n) == nil
+	return n, ok
+}
+
+// IsSet reports whether v is of a set type.
+func IsSet(v tftypes.Value) bool {
+	_, ok := v.Type().(tftypes.Set)
+	return ok
+}
+
+// Equal reports whether a and b are wholly known and the same, as the core
+// sees it. Unlike [tftypes.Value.Equal] it takes time linear in the size of a list.
+func Equal(a, b tftypes.Value) bool {
+	switch {
+	case !a.IsKnown() || !b.IsKnown():
+		return false
+	case a.IsNull() || b.IsNull():
+		return a.IsNull() == b.IsNull()
+	}
+	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return Equal(a, b) })
+}
+
+// A Step leads from a value to one of its parts, by name or else by position.
+type Step struct {
+	Name  string
+	Index int
+}
+
+// Alike compares the top level of two present values, and leaves their parts to
+// the function. A tuple compares as a list and an object as a map, because a
+// dynamic attribute may hold either.
+func Alike(a, b tftypes.Value, parts func(at Step, a, b tftypes.Value) bool) bool {
+	switch a.Type().(type) {
+	case tftypes.Map, tftypes.Object:
+		x, y := Fields(a), Fields(b)
+		if y == nil && !isMapping(b) || len(x) != len(y) {
+			return false
+		}
+		for name, part := range x {
+			if other, ok := y[name]; !ok || !parts(Step{Name: name}, part, other) {
+				return false
+			}
+		}
+		return true
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		x, y := Elements(a), Elements(b)
+		if y == nil && !isSequence(b) || len(x) != len(y) {
+			return false
+		}
+		return pairOff(x, y, IsSet(a) || IsSet(b), parts)
+	}
+	if x, ok := Number(a); ok {
+		y, ok := Number(b)
+		return ok && sameNumber(x, y)
+	}
+	if x, ok := String(a); ok {
+		y, ok := String(b)
+		return ok && x == y
+	}
+	return a.Equal(b)
+}
+
+func pairOff(x, y []tftypes.Value, anyOrder bool, parts func(Step, tftypes.Value, tftypes.Value) bool) bool {
+	if anyOrder {
+		y = slices.Clone(y)
+	}
+	for i, part := range x {
+		j := i
+		for !parts(Step{Index: i}, part, y[j]) {
+			if j++; !anyOrder || j == len(y) {
+				return false
+			}
+		}
+		if anyOrder {
+			y[i], y[j] = y[j], y[i]
+		}
+	}
+	return true
+}
+
+// sameNumber follows the core, for which the 0.1 that it parsed at 512 bits
+// equals the 0.1 of a float64: both print alike.
+func sameNumber(x, y *big.Float) bool {
+	if x.Cmp(y) == 0 {
+		return true
+	}
+	fx, _ := x.Float64()
+	fy, _ := y.Float64()
+	return fx == fy && !x.IsInt() && x.Text('g', -1) == y.Text('g', -1)
+}
+
+func isMapping(v tftypes.Value) bool {
+	return v.Type().Is(tftypes.Map{}) || v.Type().Is(tftypes.Object{})
+}
+
+func isSequence(v tftypes.Value) bool {
+	return v.Type().Is(tftypes.List{}) || v.Type().Is(tftypes.Set{}) || v.Type().Is(tftypes.Tuple{})
+}

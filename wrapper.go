@@ -1,0 +1,109 @@
+package providerkit
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+// wrapper has every optional method that the framework can call on a resource
+// without harm, and answers for an inner resource that lacks one as the
+// framework would have.
+type wrapper struct {
+	inner  resource.Resource
+	shared *compiled
+}
+
+// wrapperWithIdentity is a type apart, because the framework demands an identity
+// from every resource that has an IdentitySchema method.
+type wrapperWithIdentity struct {
+	wrapper
+	identified resource.ResourceWithIdentity
+}
+
+func (w wrapper) unwrap() resource.Resource { return w.inner }
+
+func (w wrapper) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	w.inner.Metadata(ctx, req, resp)
+}
+
+func (w wrapper) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	c := w.shared.load(ctx, w.inner)
+	resp.Schema = c.serve()
+	resp.Diagnostics.Append(c.diags...)
+}
+
+func (w wrapper) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	w.shared.load(ctx, w.inner).engine.Create(ctx, w.inner, req, resp)
+}
+
+func (w wrapper) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	w.shared.load(ctx, w.inner).engine.Read(ctx, w.inner, req, resp)
+}
+
+func (w wrapper) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	w.shared.load(ctx, w.inner).engine.Update(ctx, w.inner, req, resp)
+}
+
+func (w wrapper) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	w.inner.Delete(ctx, req, resp)
+}
+
+func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	author, _ := w.inner.(resource.ResourceWithModifyPlan)
+	w.shared.load(ctx, w.inner).engine.ModifyPlan(ctx, author, req, resp)
+}
+
+func (w wrapper) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if r, ok := w.inner.(resource.ResourceWithValidateConfig); ok {
+		r.ValidateConfig(ctx, req, resp)
+	}
+	w.shared.load(ctx, w.inner).engine.ValidateConfig(ctx, req, resp)
+}
+
+func (w wrapper) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
+	if r, ok := w.inner.(resource.ResourceWithConfigure); ok {
+		r.Configure(ctx, req, resp)
+	}
+}
+
+func (w wrapper) ConfigValidators(ctx context.Context) []resource.ConfigValidator {
+	if r, ok := w.inner.(resource.ResourceWithConfigValidators); ok {
+		return r.ConfigValidators(ctx)
+	}
+	return nil
+}
+
+func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	if r, ok := w.inner.(resource.ResourceWithImportState); ok {
+		r.ImportState(ctx, req, resp)
+		return
+	}
+	// Providers' tests match this summary, which is the framework's.
+	resp.Diagnostics.AddError("Resource Import Not Implemented", "This resource does not support import. Ask the provider's developers to add it.")
+}
+
+func (w wrapper) MoveState(ctx context.Context) []resource.StateMover {
+	if r, ok := w.inner.(resource.ResourceWithMoveState); ok {
+		return r.MoveState(ctx)
+	}
+	return nil
+}
+
+func (w wrapper) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
+	if r, ok := w.inner.(resource.ResourceWithUpgradeState); ok {
+		return r.UpgradeState(ctx)
+	}
+	return nil
+}
+
+func (w wrapper) UpgradeIdentity(ctx context.Context) map[int64]resource.IdentityUpgrader {
+	if r, ok := w.inner.(resource.ResourceWithUpgradeIdentity); ok {
+		return r.UpgradeIdentity(ctx)
+	}
+	return nil
+}
+
+func (w wrapperWithIdentity) IdentitySchema(ctx context.Context, req resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	w.identified.IdentitySchema(ctx, req, resp)
+}
