@@ -1,0 +1,108 @@
+package planmodifiers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/providerkit/providerkit/internal/engine"
+)
+
+// An EffectiveOption tunes [EffectiveOf].
+type EffectiveOption interface{ effective(*options) }
+
+// A SecretOption tunes [PreserveSecret].
+type SecretOption interface{ secret(*options) }
+
+// A CreateOnlyOption tunes [CreateOnly].
+type CreateOnlyOption interface{ createOnly(*options) }
+
+// An Option tunes both [EffectiveOf] and [PreserveSecret].
+type Option interface {
+	EffectiveOption
+	SecretOption
+}
+
+type options struct {
+	dependsOn     []path.Expression
+	hasInputs     bool
+	replace       bool
+	reaction      Reaction
+	perKey        bool
+	satisfiedBy   predicateBinder
+	omitUnchanged bool
+	onlyIf        testBinder
+	checkAgainst  testBinder
+}
+
+// A testBinder checks an author's function against the schema, and returns it
+// as a test of a slot.
+type testBinder func(context.Context, *engine.Attribute) (func(engine.Slot) bool, error)
+
+type option func(*options)
+
+func (f option) effective(o *options)  { f(o) }
+func (f option) secret(o *options)     { f(o) }
+func (f option) createOnly(o *options) { f(o) }
+
+func collect[O comparable](o options, apply func(O, *options), given []O) (options, error) {
+	var none O
+	for _, opt := range given {
+		if opt == none {
+			return o, errors.New("was given a nil option: remove it")
+		}
+		apply(opt, &o)
+	}
+	if o.reaction < Ignore || o.reaction > Fail {
+		return o, fmt.Errorf("was given the reaction %d: use Ignore, Warn or Fail", o.reaction)
+	}
+	return o, nil
+}
+
+// DependsOn names the attributes from which the server derives a value. The value
+// is then unknown in a plan only if one of them changes or is itself unknown.
+// An expression is absolute, or relative to the attribute that has the rule.
+//
+// For [EffectiveOf] the request is always an input, so DependsOn() with no
+// arguments says that it is the only one. Without this option the effective
+// value is unknown in every update, which is always right, but replaces
+// resources that depend on it. If the server moves the value although no input
+// changed, Update stores the planned one and warns, and the next Read sees the move.
+//
+// For a Computed [PreserveSecret] the inputs are the triggers that rotate it.
+func DependsOn(inputs ...path.Expression) Option {
+	return option(func(o *options) { o.dependsOn, o.hasInputs = append(o.dependsOn, inputs...), true })
+}
+
+// ReplaceOnChange replaces the resource when the request or secret changes, or
+// is unknown at plan time. Use it in place of RequiresReplace, which would
+// destroy an imported object because its state lacks the value.
+//
+// It spares an object that already satisfies the new request; a value that is
+// removed from the configuration, or that arrives with a new element; and the
+// first value given to an object that was imported, moved, or created before the
+// resource had rules. On any other object, "was never set, now is" replaces.
+func ReplaceOnChange() Option {
+	return option(func(o *options) { o.replace = true })
+}
+
+// A Reaction is what a rule does when the user does not get what they wrote.
+type Reaction int
+
+// The reactions.
+const (
+	Ignore Reaction = iota + 1 // Say nothing.
+	Warn                       // Add a warning.
+	Fail                       // Add an error.
+)
+
+func (r Reaction) report(s engine.Slot, summary, detail string) {
+	switch r {
+	case Warn:
+		s.Warn(summary, detail)
+	case Fail:
+		s.Fail(summary, detail)
+	}
+}
