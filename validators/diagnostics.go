@@ -1,0 +1,68 @@
+package validators
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+)
+
+// A vetted diagnostic was written by this package and holds no secret, so
+// [Redact] lets it through.
+type vetted struct{ diag.DiagnosticWithPath }
+
+func (v vetted) Equal(other diag.Diagnostic) bool {
+	if o, ok := other.(vetted); ok {
+		other = o.DiagnosticWithPath
+	}
+	return v.DiagnosticWithPath.Equal(other)
+}
+
+func diagnosticAt(at path.Path, severity diag.Severity, summary, detail string) diag.DiagnosticWithPath {
+	if severity == diag.SeverityWarning {
+		return diag.NewAttributeWarningDiagnostic(at, summary, detail)
+	}
+	return diag.NewAttributeErrorDiagnostic(at, summary, detail)
+}
+
+// report returns a diagnostic on the subject, or on the set that it is in: the
+// path of an element is its value, secrets and all, and is logged, while the
+// protocol cannot point into a set anyway.
+func (s subject) report(severity diag.Severity, summary, detail string) diag.Diagnostic {
+	at := s.path
+	for slices.ContainsFunc(at.Expression().Steps(), isSetElement) {
+		at = at.ParentPath()
+	}
+	return vetted{diagnosticAt(at, severity, summary, detail)}
+}
+
+const authorsMistakeTitle = "Invalid Provider Implementation"
+
+func (s subject) authorsMistake(err error) diag.Diagnostic {
+	return s.report(diag.SeverityError, authorsMistakeTitle, fmt.Sprintf(
+		"A validator of %s is wrong: %s.\n\nThis is a mistake in the provider, not in the configuration. Please report it to the provider's developers.",
+		s.name(), err))
+}
+
+func (s subject) name() string { return nameOf(s.path.Expression().Steps()) }
+
+// nameOf spells a path for a message, without the values of set elements.
+func nameOf(steps path.ExpressionSteps) string {
+	var b strings.Builder
+	for _, step := range steps {
+		switch step.(type) {
+		case path.ExpressionStepParent:
+		case path.ExpressionStepAttributeNameExact:
+			b.WriteString("." + step.String())
+		case path.ExpressionStepElementKeyValueExact:
+			b.WriteString("[...]")
+		case path.ExpressionStepElementKeyValueAny, path.ExpressionStepElementKeyStringAny:
+			b.WriteString("[*]")
+		default:
+			b.WriteString(step.String())
+		}
+	}
+	return strings.TrimPrefix(b.String(), ".")
+}
