@@ -1,0 +1,151 @@
+package statemachine_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/statemachine"
+)
+
+// A thing is the one remote object of a provider under a real CLI.
+type thing struct {
+	*clitest.Workspace
+	t       *testing.T
+	status  atomic.Value
+	stuck   atomic.Bool // whether requests have no effect, so that waits time out
+	actions atomic.Int32
+}
+
+type thingModel struct {
+	Note   types.String `tfsdk:"note"`
+	State  types.String `tfsdk:"state"`
+	Status types.String `tfsdk:"status"`
+}
+
+func newThing(t *testing.T, defaultState string) *thing {
+	t.Parallel()
+	th := &thing{t: t}
+	request := func(to string) {
+		if !th.stuck.Load() {
+			th.status.Store(to)
+		}
+	}
+	s := power(func(to string) { th.actions.Add(1); request(to) })
+	s.Default = defaultState
+	get := func(ctx context.Context) (*object, error) { return answers(th.status.Load().(string)).get(ctx) }
+	timeout := func() context.Context {
+		if th.stuck.Load() {
+			return within(t, 300*time.Millisecond)
+		}
+		return within(t, time.Minute)
+	}
+
+	th.Workspace = clitest.Serve(t, fake.Name, fake.Server(fake.Resource{
+		Attributes: map[string]schema.Attribute{
+			"note": schema.StringAttribute{Optional: true}, "state": s.StateAttribute(), "status": s.StatusAttribute(),
+		},
+		OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+			var m thingModel
+			resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
+			th.status.Store("creating")
+			request("available")
+			seen, err := s.Create(timeout(), get, m.State)
+			resp.Diagnostics.Append(resp.State.Set(ctx, thingModel{m.Note, seen.State, seen.Status})...)
+			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
+		},
+		OnRead: func(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+			var m thingModel
+			resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
+			seen, err := s.Read(ctx, get, m.State)
+			resp.Diagnostics.Append(resp.State.Set(ctx, thingModel{m.Note, seen.State, seen.Status})...)
+			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
+		},
+		OnUpdate: func(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+			var prior, m thingModel
+			resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+			resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
+			seen, err := s.Update(timeout(), get, prior.State, m.State)
+			resp.Diagnostics.Append(resp.State.Set(ctx, thingModel{m.Note, seen.State, seen.Status})...)
+			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
+		},
+	}.New))
+	return th
+}
+
+func (th *thing) with(lines ...string) *clitest.Workspace {
+	return th.Config("resource \"kit_thing\" \"x\" {\n%s\n}", strings.Join(lines, "\n"))
+}
+
+func (th *thing) stores(want string) {
+	th.t.Helper()
+	i := th.State()["kit_thing.x"]
+	wantEqual(th.t, "stored", strings.TrimSpace(fmt.Sprint(i.Attributes["state"], " ", i.Attributes["status"], " ", i.Status)), want)
+}
+
+func (th *thing) plansReplacement() {
+	th.t.Helper()
+	wantEqual(th.t, "replaces", th.Plan()["kit_thing.x"].Actions.Replace(), true)
+}
+
+func TestACreateThatTimesOutLeavesTheObjectInState(t *testing.T) {
+	th := newThing(t, "on")
+	th.stuck.Store(true)
+	out := th.with().ApplyFails(`Statuses seen: "creating" for`)
+	wantEqual(t, "errors", strings.Count(out, "Error: "), 1)
+	th.stores("<nil> creating tainted")
+
+	th.stuck.Store(false)
+	th.Converges()
+	th.stores("on available")
+}
+
+func TestAnUpdateThatTimesOutIsPlannedAgain(t *testing.T) {
+	th := newThing(t, "on")
+	th.with().Apply()
+	th.stuck.Store(true)
+	th.with(`state = "off"`).ApplyFails("Wait Timed Out")
+	th.stores("on available")
+
+	th.stuck.Store(false)
+	th.Apply("-refresh=false")
+	th.stores("off stopped")
+}
+
+func TestAFailedObjectIsReplacedEvenIfItsStateIsIgnored(t *testing.T) {
+	th := newThing(t, "on")
+	th.with("lifecycle { ignore_changes = [state] }").Apply()
+	th.status.Store("failed")
+	th.Succeeds("plan", "-destroy")
+	th.plansReplacement()
+	th.Apply(clitest.PlanFile)
+	th.stores("on available")
+}
+
+func TestLeavingAFinalStateReplaces(t *testing.T) {
+	th := newThing(t, "on")
+	th.with(`state = "retired"`).Converges()
+	th.with()
+	th.plansReplacement()
+}
+
+func TestWithNoDefaultAnUnsetStateIsOnlyReported(t *testing.T) {
+	th := newThing(t, "")
+	th.with().Apply()
+	th.stores("on available")
+	for status, want := range map[string]string{"stopped": "off stopped", "suspended": "<nil> suspended"} {
+		th.status.Store(status)
+		th.with(fmt.Sprintf("note = %q", status)).Converges()
+		th.stores(want)
+	}
+	wantEqual(t, "actions", th.actions.Load(), 0)
+}
