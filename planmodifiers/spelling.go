@@ -101,7 +101,8 @@ func (k spelling) respell(users, answer tftypes.Value) tftypes.Value {
 	if elements, mine := slices.Clone(value.Elements(answer)), slices.Clone(value.Elements(users)); len(elements) > 0 {
 		for i, part := range elements {
 			if j := slices.IndexFunc(mine, func(m tftypes.Value) bool { return k.alike(m, part) }); j >= 0 {
-				elements[i], mine = mine[j], slices.Delete(mine, j, j+1)
+				elements[i] = mine[j]
+				mine = slices.Delete(mine, j, j+1)
 			}
 		}
 		return tftypes.NewValue(answer.Type(), elements)

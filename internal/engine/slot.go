@@ -49,7 +49,7 @@ func (s Slot) Context() context.Context { return s.object.call.ctx }
 // Set changes the value being edited. A null or unknown v may be of any type.
 func (s Slot) Set(v tftypes.Value) {
 	switch now := s.object.fields[s.Name]; {
-	case !v.IsKnown() && !now.IsKnown(), value.Equal(v, now):
+	case !v.IsKnown() && !now.IsKnown(), value.Identical(v, now):
 	case !v.IsKnown():
 		s.replace(tftypes.NewValue(s.Type.TerraformType(s.Context()), tftypes.UnknownValue))
 	case v.IsNull():

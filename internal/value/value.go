@@ -64,13 +64,23 @@ func IsSet(v tftypes.Value) bool {
 // Equal reports whether a and b are wholly known and the same, as the core
 // sees it. Unlike [tftypes.Value.Equal] it takes time linear in the size of a list.
 func Equal(a, b tftypes.Value) bool {
-	switch {
-	case !a.IsKnown() || !b.IsKnown():
-		return false
-	case a.IsNull() || b.IsNull():
-		return a.IsNull() == b.IsNull()
+	if !Present(a) || !Present(b) {
+		return a.IsNull() && b.IsNull()
 	}
 	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return Equal(a, b) })
+}
+
+// Identical is [Equal] as the framework sees it, for which numbers that print
+// alike may still differ in their last bits.
+func Identical(a, b tftypes.Value) bool {
+	if x, ok := Number(a); ok {
+		y, ok := Number(b)
+		return ok && x.Cmp(y) == 0
+	}
+	if !Present(a) || !Present(b) {
+		return Equal(a, b)
+	}
+	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return Identical(a, b) })
 }
 
 // A Step leads from a value to one of its parts, by name or else by position.
