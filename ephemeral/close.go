@@ -2,7 +2,6 @@ package ephemeral
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -44,7 +43,7 @@ func (k *Keeper) release(e *entry, limit time.Duration) diag.Diagnostics {
 	defer cancel()
 
 	e.mu.Lock()
-	already, issued, running := e.closing, slices.Clone(e.issued), e.attempt
+	already, running := e.closing, e.attempt
 	e.closing = true
 	e.mu.Unlock()
 	if already {
@@ -70,13 +69,12 @@ func (k *Keeper) release(e *entry, limit time.Duration) diag.Diagnostics {
 		}
 	}
 	var revoking sync.WaitGroup
-	for _, c := range issued {
-		revoking.Go(func() { e.revoke(ctx, c) })
-	}
-	revoking.Wait()
+	e.revokeRest(ctx, &revoking, running == nil)
 	if running != nil {
 		await(ctx, running.done)
+		e.revokeRest(ctx, &revoking, true)
 	}
+	revoking.Wait()
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -84,6 +82,19 @@ func (k *Keeper) release(e *entry, limit time.Duration) diag.Diagnostics {
 		diags.Append(e.resource.notRevoked(e.leaks))
 	}
 	return diags
+}
+
+// revokeRest starts revoking each credential that nobody has begun to revoke.
+func (e *entry) revokeRest(ctx context.Context, revoking *sync.WaitGroup, last bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.swept = last
+	for _, c := range e.issued {
+		if !c.claimed {
+			c.claimed = true
+			revoking.Go(func() { e.revoke(ctx, c) })
+		}
+	}
 }
 
 func (e *entry) revoke(ctx context.Context, c *credential) {

@@ -35,7 +35,8 @@ type entry struct {
 	refused bool  // whether that failure was permanent
 	capped  bool  // whether the server will extend the lease no further
 	gap     *gap  // the first time that rotation came too late
-	closing bool
+	closing bool  // whether release has begun
+	swept   bool  // whether release has looked at issued for the last time
 	leaks   []leak
 }
 
@@ -43,8 +44,9 @@ type entry struct {
 // Keeper by reflection stops at an address.
 type credential struct {
 	grant
-	token  string
-	revoke func(context.Context) error
+	token   string
+	revoke  func(context.Context) error
+	claimed bool // whether release has begun to revoke it
 }
 
 func newCredential(l Lease, asked time.Time) *credential {

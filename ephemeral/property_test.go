@@ -62,7 +62,7 @@ func (c scenario) hold(t *testing.T, s *issuer, ttls int) {
 		}
 	}
 	block.Close()
-	run.ExpectNoWarning(t, "Expired")
+	run.ExpectNoWarning(t, "Credential Expired")
 }
 
 func TestNoLeaseLapsesInAnOutageShorterThanAFifthOfItsTTL(t *testing.T) {

@@ -79,7 +79,7 @@ func (e *entry) admit(lease Lease, asked time.Time, err error) (*credential, err
 	if err == nil {
 		e.spare = c
 	}
-	late := e.closing && known == nil
+	late := e.swept && known == nil
 	e.mu.Unlock()
 
 	if late {

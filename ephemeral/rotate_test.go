@@ -266,3 +266,23 @@ func TestFailedRevocationsOfOneLeaseAreOneWarning(t *testing.T) {
 		w.ExpectWarning(t, "2 credentials of ephemeral.kit_token", "until 2000-01-01T01:3")
 	})
 }
+
+func TestTokenThatArrivesAfterCloseIsStillRevoked(t *testing.T) {
+	inEachCore(t, func(t *testing.T, w *world) {
+		s, dir := &issuer{ttl: time.Hour}, t.TempDir()
+		rotating := make(chan struct{})
+		block := w.open(with(inFile(s.fixed, filepath.Join(dir, "token")), func(l *expiry.Lease) {
+			l.Rotate = func(context.Context) (expiry.Lease, error) {
+				close(rotating)
+				time.Sleep(20 * time.Second)
+				return s.fixed(t.Context())
+			}
+		}))
+		<-rotating
+		block.Close()
+		time.Sleep(time.Minute)
+		expectEqual(t, "revocations", s.count("revoke"), 2)
+		s.expectClean(t)
+		expectFiles(t, dir, 0)
+	})
+}
