@@ -42,4 +42,10 @@
 // trace level. The recorder does not see the standard log package or standard
 // error, entries that a TF_LOG_SDK_FRAMEWORK setting turns off, or what the CLI
 // itself writes: a literal in the configuration is in the plan file regardless.
+//
+// # Ephemeral resources in virtual time
+//
+// [Simulate] drives an ephemeral resource with no CLI, the way [Terraform] or
+// [OpenTofu] does, down to the Close that a failed run skips. Inside
+// testing/synctest, a test of an eight-hour lease takes milliseconds.
 package providertest

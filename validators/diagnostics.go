@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 )
 
-// A vetted diagnostic was written by this package and holds no secret, so
-// [Redact] lets it through.
+// A vetted diagnostic tells nothing of its attribute's value, so [Redact] lets it
+// through.
 type vetted struct{ diag.DiagnosticWithPath }
 
 func (v vetted) Equal(other diag.Diagnostic) bool {
@@ -30,20 +30,20 @@ func diagnosticAt(at path.Path, severity diag.Severity, summary, detail string) 
 // report returns a diagnostic on the subject, or on the set that it is in: the
 // path of an element is its value, secrets and all, and is logged, while the
 // protocol cannot point into a set anyway.
-func (s subject) report(severity diag.Severity, summary, detail string) diag.Diagnostic {
+func (s subject) report(severity diag.Severity, summary, detail string) diag.DiagnosticWithPath {
 	at := s.path
 	for slices.ContainsFunc(at.Expression().Steps(), isSetElement) {
 		at = at.ParentPath()
 	}
-	return vetted{diagnosticAt(at, severity, summary, detail)}
+	return diagnosticAt(at, severity, summary, detail)
 }
 
 const authorsMistakeTitle = "Invalid Provider Implementation"
 
 func (s subject) authorsMistake(err error) diag.Diagnostic {
-	return s.report(diag.SeverityError, authorsMistakeTitle, fmt.Sprintf(
+	return vetted{s.report(diag.SeverityError, authorsMistakeTitle, fmt.Sprintf(
 		"A validator of %s is wrong: %s.\n\nThis is a mistake in the provider, not in the configuration. Please report it to the provider's developers.",
-		s.name(), err))
+		s.name(), err))}
 }
 
 func (s subject) name() string { return nameOf(s.path.Expression().Steps()) }

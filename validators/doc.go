@@ -1,6 +1,6 @@
 // Package validators adds to terraform-plugin-framework-validators what it lacks:
-// rules that depend on another attribute's value, and failures that do not print
-// a secret.
+// rules that depend on another attribute's value, failures that do not print a
+// secret, and durations.
 //
 // # Conditional rules
 //
@@ -47,4 +47,9 @@
 // It cannot hide the line of configuration that the CLI prints with an error, the
 // messages of a custom type that validates itself, or the paths in the framework's
 // log, which hold the keys of maps and the whole of a set's elements.
+//
+// # Durations
+//
+// [DurationBetween] and [DurationAtLeast] check a string such as "15m". Their error
+// offers a spelling that they would accept, such as "24h" for "1d".
 package validators

@@ -101,7 +101,8 @@ func (s subject) refusal(ctx context.Context, severity diag.Severity, expects st
 	if expects = s.withoutValue(ctx, strings.TrimRight(expects, ". ")); expects == "" {
 		expects = "see the provider's documentation for what it accepts"
 	}
-	return s.report(severity, summary, fmt.Sprintf("Attribute %s %s: %s. The value is secret, so it is not shown.", s.name(), verdict, expects))
+	detail := fmt.Sprintf("Attribute %s %s: %s. The value is secret, so it is not shown.", s.name(), verdict, expects)
+	return vetted{s.report(severity, summary, detail)}
 }
 
 var quotedValues = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:,? "(?:[^"\\]|\\.)*")*`)

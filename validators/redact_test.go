@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -173,6 +174,12 @@ func TestRedactedElementIsNamedByItsKey(t *testing.T) {
 	}}})
 	expectDiagnostics(t, validateOn(rec, `{"x":{"ci":"hunter2-Kp","dev":"ok"}}`), `Attribute x["ci"] is not valid`)
 	rec.ExpectNoLeak(t, "hunter2-Kp")
+}
+
+func TestRedactHidesTheSpellingOfferedForADuration(t *testing.T) {
+	t.Parallel()
+	got := validateConfig(redacted("string", validators.DurationAtLeast(time.Minute)), `{"x":"17 minutes"}`)
+	expectDiagnostics(t, got, "must be a duration of at least 1m. The value is secret, so it is not shown.")
 }
 
 func TestRedactKeepsTheConditionOfARuleInside(t *testing.T) {

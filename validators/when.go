@@ -82,7 +82,7 @@ func (p presence) apply(ctx context.Context, s subject) diag.Diagnostics {
 		return nil
 	}
 	detail := fmt.Sprintf("Attribute %s %s.", s.name(), p.describe(wording{subject: &s}))
-	return diag.Diagnostics{s.report(diag.SeverityError, "Invalid Attribute Combination", detail)}
+	return diag.Diagnostics{vetted{s.report(diag.SeverityError, "Invalid Attribute Combination", detail)}}
 }
 
 type conditional struct {

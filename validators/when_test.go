@@ -19,11 +19,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	datasourceschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	ephemeralschema "github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/fake"
 	"github.com/providerkit/providerkit/validators"
@@ -143,6 +148,31 @@ func TestRequestWithoutConfigIsAnError(t *testing.T) {
 	validators.RequiredWhen(modeIsA).ValidateString(t.Context(), validator.StringRequest{Path: path.Root("x")}, &resp)
 	if len(resp.Diagnostics) != 1 || !strings.Contains(resp.Diagnostics[0].Detail(), "has no Config") {
 		t.Errorf("got %v", resp.Diagnostics)
+	}
+}
+
+func TestRulesServeOtherKindsOfSchema(t *testing.T) {
+	t.Parallel()
+	for name, config := range map[string]tfsdk.Config{
+		"provider": {Schema: providerschema.Schema{Attributes: map[string]providerschema.Attribute{
+			"mode": providerschema.StringAttribute{Optional: true}, "x": providerschema.StringAttribute{Optional: true, Sensitive: true},
+		}}},
+		"data source": {Schema: datasourceschema.Schema{Attributes: map[string]datasourceschema.Attribute{
+			"mode": datasourceschema.StringAttribute{Optional: true}, "x": datasourceschema.StringAttribute{Optional: true, Sensitive: true},
+		}}},
+		"ephemeral resource": {Schema: ephemeralschema.Schema{Attributes: map[string]ephemeralschema.Attribute{
+			"mode": ephemeralschema.StringAttribute{Optional: true}, "x": ephemeralschema.StringAttribute{Optional: true, Sensitive: true},
+		}}},
+	} {
+		config.Raw = tftypes.NewValue(config.Schema.Type().TerraformType(t.Context()), map[string]tftypes.Value{
+			"mode": tftypes.NewValue(tftypes.String, "A"), "x": tftypes.NewValue(tftypes.String, "hunter2"),
+		})
+		var resp validator.StringResponse
+		req := validator.StringRequest{Path: path.Root("x"), Config: config, ConfigValue: types.StringValue("hunter2")}
+		validators.When(modeIsA, chatty{}).ValidateString(t.Context(), req, &resp)
+		if len(resp.Diagnostics) != 1 || !strings.HasSuffix(resp.Diagnostics[0].Detail(), "not shown.\n\nThis applies when mode is \"A\".") {
+			t.Errorf("%s: got %v", name, resp.Diagnostics)
+		}
 	}
 }
 
