@@ -110,16 +110,16 @@ func (s States[T, S]) describeStatuses(mark string) string {
 			all = append(all, fmt.Sprint(status))
 		}
 	}
-	text := "The status that the API last reported, such as " + either(all) + "."
+	sentences := []string{"The status that the API last reported, such as " + either(all) + "."}
 	for _, state := range s.Values {
 		if state.Goal.Gone {
-			text += " It is " + quote(state.Name) + " once that state is reached."
+			sentences = append(sentences, "It is "+quote(state.Name)+" once that state is reached.")
 		}
 	}
 	if len(s.Machine.Failed) > 0 {
-		text += " An object that is " + either(s.Machine.Failed) + " is replaced."
+		sentences = append(sentences, "An object that is "+either(s.Machine.Failed)+" is replaced.")
 	}
-	return strings.ReplaceAll(text, `"`, mark)
+	return strings.ReplaceAll(strings.Join(sentences, " "), `"`, mark)
 }
 
 type stateValidator[T any, S comparable] struct{ States[T, S] }

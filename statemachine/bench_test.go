@@ -37,7 +37,8 @@ func logUniform(from, to time.Duration) distribution {
 	}
 }
 
-func logNormal(median time.Duration, sigma float64) distribution {
+func logNormal(median time.Duration) distribution {
+	const sigma = 0.25
 	return func(q float64) time.Duration {
 		return time.Duration(float64(median) * math.Exp(sigma*math.Sqrt2*math.Erfinv(2*q-1)))
 	}
@@ -189,18 +190,18 @@ func BenchmarkSchedule(b *testing.B) {
 
 func BenchmarkExpected(b *testing.B) {
 	const hint = 5 * time.Minute
-	compare(b, "right", workload{logNormal(hint, 0.25), 25, 400, 1}, alone(hint), func(ours, _ cost) bool {
+	compare(b, "right", workload{logNormal(hint), 25, 400, 1}, alone(hint), func(ours, _ cost) bool {
 		return ours.calls <= 30 && ours.lag <= 4.5
 	})
-	compare(b, "5x-too-long", workload{logNormal(hint/5, 0.25), 10, 200, 1}, alone(hint), nil)
-	compare(b, "5x-too-short", workload{logNormal(hint*5, 0.25), 10, 200, 1}, alone(hint), nil)
+	compare(b, "5x-too-long", workload{logNormal(hint / 5), 10, 200, 1}, alone(hint), nil)
+	compare(b, "5x-too-short", workload{logNormal(hint * 5), 10, 200, 1}, alone(hint), nil)
 }
 
 func BenchmarkPoller(b *testing.B) {
 	for _, times := range []struct {
 		name string
 		distribution
-	}{{"500ms-1h", logUniform(500*time.Millisecond, time.Hour)}, {"about-5m", logNormal(5*time.Minute, 0.25)}} {
+	}{{"500ms-1h", logUniform(500*time.Millisecond, time.Hour)}, {"about-5m", logNormal(5 * time.Minute)}} {
 		compare(b, times.name+"/ten-at-a-time", workload{times.distribution, 10, 1000, 10}, shared, func(ours, sdk cost) bool {
 			return ours.calls <= sdk.calls/4 && ours.lag < sdk.lag
 		})

@@ -158,12 +158,13 @@ func Diagnostic(subject string, err error) diag.Diagnostic {
 	}
 
 	// Keep whatever the provider wrapped around the error.
-	detail := fmt.Sprintf("For %s: %s.\n", subject, strings.Replace(err.Error(), e.Error(), e.headline(), 1))
+	headline := strings.TrimSuffix(strings.Replace(err.Error(), e.Error(), e.headline(), 1), ".")
+	lines := []string{fmt.Sprintf("For %s: %s.\n", subject, headline)}
 	for _, f := range e.facts() {
-		detail += "\n" + f.label + ": " + f.text
+		lines = append(lines, f.label+": "+f.text)
 	}
 	summary, advice := e.advice()
-	return diag.NewErrorDiagnostic(summary, strings.TrimSpace(detail)+"\n\n"+advice)
+	return diag.NewErrorDiagnostic(summary, strings.TrimSpace(strings.Join(lines, "\n"))+"\n\n"+advice)
 }
 
 func (e *Error) advice() (summary, advice string) {

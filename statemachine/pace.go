@@ -18,7 +18,7 @@ const (
 // certain moment could end the wait, and never before the server allows.
 type pace struct {
 	start    time.Time
-	hold     time.Duration
+	hold     time.Duration // the one in force, which an action may lengthen
 	schedule backoff.BackOff
 	interval time.Duration // the last that the schedule gave
 

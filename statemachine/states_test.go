@@ -96,11 +96,11 @@ func validate(s states, config string) string {
 	var resp validator.StringResponse
 	req := validator.StringRequest{Path: path.Root("power"), ConfigValue: value(config)}
 	s.StateAttribute().Validators[0].ValidateString(context.Background(), req, &resp)
-	var text string
+	var text strings.Builder
 	for _, d := range resp.Diagnostics {
-		text += d.Summary() + ": " + d.Detail()
+		text.WriteString(d.Summary() + ": " + d.Detail())
 	}
-	return text
+	return text.String()
 }
 
 func TestTheValidatorPointsToWhatWasMeant(t *testing.T) {
@@ -110,7 +110,7 @@ func TestTheValidatorPointsToWhatWasMeant(t *testing.T) {
 	for config, hint := range map[string]string{
 		"":          "",
 		"dim":       "",
-		" ON":       `Did you mean "on"?`,
+		" ON ":      `Did you mean "on"?`,
 		"Stopping":  `"stopping" is a passing status, which the object goes through by itself. Did you mean "off"?`,
 		"deleting":  `"deleting" is a passing status, which the object goes through by itself.`,
 		"available": `"available" is a status that the API reports, not a state that can be set. Did you mean "on"?`,

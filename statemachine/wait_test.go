@@ -294,12 +294,13 @@ func TestExpectedMovesPollsTowardsThatTime(t *testing.T) {
 		m.Expected = 20 * time.Minute
 		_, err := m.WaitFor(ctx, api.get, "available")
 		wantErr(t, err, context.DeadlineExceeded)
-		during := func(from, to time.Duration) int {
-			first, _ := slices.BinarySearch(api.polls, from*time.Minute)
-			last, _ := slices.BinarySearch(api.polls, to*time.Minute)
+		during := func(from time.Duration) int {
+			first, _ := slices.BinarySearch(api.polls, from)
+			last, _ := slices.BinarySearch(api.polls, from+10*time.Minute)
 			return last - first
 		}
-		if early, near, late := during(2, 12), during(15, 25), during(45, 55); early < 9 || early > 12 || near < 65 || late < 38 || late > 48 {
+		early, near, late := during(2*time.Minute), during(15*time.Minute), during(45*time.Minute)
+		if early < 9 || early > 12 || near < 65 || late < 38 || late > 48 {
 			t.Errorf("polls in ten minutes: %d early, %d near the expected time, %d late", early, near, late)
 		}
 	})
