@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/plancheck"
+	"github.com/hashicorp/terraform-plugin-testing/terraform"
+
+	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/examples/internal/sandbox"
+	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/providertest"
+)
+
+func TestSchemas(t *testing.T) {
+	if err := providerkit.Check(t.Context(), newProvider().Resources(t.Context())...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A fixture is the provider behind a recorder, and a sandbox of its own.
+type fixture struct {
+	*sandbox.Server
+	t   *testing.T
+	rec *providertest.Recorder
+}
+
+func start(t *testing.T) fixture {
+	clitest.Require(t)
+	t.Parallel()
+	f := fixture{sandbox.Start(), t, providertest.NewRecorder(providerserver.NewProtocol6(newProvider())())}
+	t.Cleanup(f.Close)
+	return f
+}
+
+// run applies the steps. The harness fails each one whose next plan is not empty.
+func (f fixture) run(steps ...resource.TestStep) {
+	f.t.Helper()
+	resource.UnitTest(f.t, resource.TestCase{
+		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"secrets": f.rec.Factory},
+		Steps:                    steps,
+		CheckDestroy: func(*terraform.State) error {
+			if n := f.Connectors.Len() + f.Connectors.HostKeys.Len(); n > 0 {
+				return fmt.Errorf("%d objects are left", n)
+			}
+			return nil
+		},
+	})
+}
+
+func plans(address string, action plancheck.ResourceActionType, more ...plancheck.PlanCheck) resource.ConfigPlanChecks {
+	return resource.ConfigPlanChecks{PreApply: append(more, plancheck.ExpectResourceAction(address, action))}
+}
+
+func importBlock(address, id string) string {
+	return fmt.Sprintf("\nimport {\n to = %s\n id = %q\n}", address, id)
+}
+
+func TestMainTF(t *testing.T) {
+	f := start(t)
+	config, err := os.ReadFile("main.tf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := clitest.Serve(t, "secrets", f.rec)
+	if err := w.Write("providers.tf", string(config)); err != nil {
+		t.Fatal(err)
+	}
+	w.Env = append(w.Env, "TF_VAR_endpoint="+f.URL)
+	w.Converges()
+	if w.Succeeds("output", "-raw", "host_key") != f.Connectors.HostKeys.Get(hostKeyID).Key {
+		t.Error("the output is not the server's key")
+	}
+}
