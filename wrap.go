@@ -32,6 +32,10 @@ import (
 // become null, and unknown ones take their prior value. Left there, they would
 // leak into OpenTofu's state file, or make Terraform lose the object.
 //
+// If a diagnostic from Create, Read or Update quotes a secret that has a rule, as
+// an API's error may, the secret is replaced by "(redacted)". That covers strings
+// of four bytes or more: plain, quoted, JSON-escaped and URL-escaped.
+//
 // With rules, a resource's ModifyPlan may run twice for one plan. It sees values
 // that rules keep, such as an effective value, as still having their prior
 // value: they become unknown afterwards, if their inputs have changed.

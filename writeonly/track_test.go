@@ -416,3 +416,33 @@ func TestBadRecordHasAClearOutcome(t *testing.T) {
 		})
 	}
 }
+
+func TestFailedMoveIsUndoneWhenReverted(t *testing.T) {
+	t.Parallel()
+	ordinary := func(secret string) string { return fmt.Sprintf("password = %q", secret) }
+	for name, configs := range map[string][2]string{"to write-only": {ordinary(one), setTwo}, "from write-only": {setOne, ordinary(two)}} {
+		t.Run(name, func(t *testing.T) {
+			c := account(writeonly.Supersedes("password"))
+			c.Attributes["password"] = schema.StringAttribute{Optional: true, Sensitive: true, PlanModifiers: []planmodifier.String{planmodifiers.PreserveSecret()}}
+			c.Write = func(stored, previous, _ object) {
+				if stored["password"] != nil {
+					stored["secret"] = stored["password"]
+				}
+				cloudtest.Keep(stored, previous, "secret")
+			}
+			r := c.Start(t, cli.WriteOnly)
+			r.Set(configs[0]).Apply()
+			r.Cloud.Fail(cloudtest.AfterWrite)
+			r.Set(configs[1]).ApplyFails(cloudtest.Outage)
+			r.Set(configs[0]).Converges()
+			r.Holds(sent(one))
+		})
+	}
+}
+
+func TestFirstValueIsSentWithoutANewVersion(t *testing.T) {
+	r := start(t, account())
+	r.Set("revision = 1").Apply()
+	r.Set(setOne, "revision = 1").Converges()
+	r.Sent(sent(nil), sent(one))
+}

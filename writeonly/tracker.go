@@ -66,10 +66,8 @@ func (t *tracker) facts(s engine.Slot) facts {
 		// A version that is unset, and not Computed, asks for nothing.
 		f.version = same
 	}
-	if t.ordinary != nil {
-		if o := s.Beside(t.ordinary); o.Plan.IsNull() {
-			f.ordinary = compare(withoutNulls(o.Prior), withoutNulls(s.Config))
-		}
+	if t.ordinary != nil && !t.usesOrdinary(s) {
+		f.ordinary = compare(withoutNulls(s.Beside(t.ordinary).Prior), withoutNulls(s.Config))
 	}
 	if isMap(s) {
 		keys := keysOf(s.Config)
@@ -148,7 +146,7 @@ func (t *tracker) Applied(s engine.Slot) {
 	switch {
 	case !s.Config.IsNull() && (sent || s.Entry().Intent == record.Adopt):
 		s.SetEntry(t.entry(s, !version.Plan.IsKnown() || t.replace && t.version.Computed))
-	case t.ordinary != nil && !s.Beside(t.ordinary).Plan.IsNull():
+	case t.usesOrdinary(s):
 		// The server has the ordinary attribute's value now.
 		s.SetEntry(record.Entry{})
 	case s.New() && s.Config.IsNull():
@@ -179,9 +177,19 @@ func (t *tracker) Failed(s engine.Slot) {
 	if _, sent := t.deliver(s); sent && !s.Config.IsNull() {
 		version.SetNull()
 		s.SetEntry(record.Entry{Status: record.InDoubt})
-	} else {
-		version.Set(version.Prior)
+		if t.ordinary != nil {
+			// The server may no longer have its value, and a user who goes back must get a plan.
+			s.Beside(t.ordinary).SetNull()
+		}
+		return
 	}
+	if version.Set(version.Prior); t.usesOrdinary(s) && s.Entry().Status == record.Sent {
+		s.SetEntry(record.Entry{Status: record.InDoubt})
+	}
+}
+
+func (t *tracker) usesOrdinary(s engine.Slot) bool {
+	return t.ordinary != nil && !s.Beside(t.ordinary).Plan.IsNull()
 }
 
 func (t *tracker) Refreshed(s engine.Slot) {

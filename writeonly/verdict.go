@@ -42,7 +42,7 @@ func (f facts) verdict() verdict {
 		return unsure
 	case f.ordinary == same:
 		return assumed
-	case f.manual && (f.version == different || f.version == pending):
+	case f.status == record.NeverSent, f.manual && (f.version == different || f.version == pending):
 		return changed
 	case f.keys == different && f.status == "":
 		return unsure
@@ -52,8 +52,6 @@ func (f facts) verdict() verdict {
 		return unsure
 	case f.manual && f.version == same:
 		return unchanged
-	case f.status == record.NeverSent:
-		return changed
 	case f.status == "" && f.assumeSent:
 		return assumed
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -36,6 +37,7 @@ func (e *Engine) Update(ctx context.Context, author resource.Resource, req resou
 }
 
 func (c *call) finish(state *tfsdk.State, to private) {
+	c.scrub()
 	if c.value = state.Raw; !value.Present(c.value) {
 		return
 	}
@@ -71,12 +73,7 @@ func (c *call) clean() {
 }
 
 func hasUnknownElement(s Slot) bool {
-	for _, e := range s.split(s.Value) {
-		if !e.value.IsKnown() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.split(s.Value), func(e element) bool { return !e.value.IsKnown() })
 }
 
 // Read runs the author's Read, then the rules on the state that it left.
@@ -92,6 +89,7 @@ func (e *Engine) Read(ctx context.Context, author resource.Resource, req resourc
 	c.dropIntents()
 	c.value = c.prior
 	author.Read(c.lend(ctx), req, resp)
+	c.scrub()
 	if c.value = resp.State.Raw; !value.Present(c.value) || c.diags.HasError() {
 		return
 	}

@@ -33,7 +33,7 @@ type Attribute struct {
 	parent   *Attribute
 	nesting  nesting
 	children []*Attribute // by name
-	ruled    []*Attribute // the children with a declaration on or in them
+	ruled    []*Attribute // those with a declaration on or in them; write-only ones last, to have the last word on what they supersede
 	keys     []*Attribute // the children that identify an element
 
 	modifiers    reflect.Value // the author's own: a []planmodifier.String or the like

@@ -76,7 +76,14 @@ func (a *Attribute) adopt(holder reflect.Value) {
 		field.Set(stripped)
 	}
 	slices.SortFunc(a.children, byName)
-	a.ruled = slices.DeleteFunc(slices.Clone(a.children), func(c *Attribute) bool { return len(c.declarations)+len(c.ruled) == 0 })
+	a.ruled = nil
+	for _, writeOnly := range []bool{false, true} {
+		for _, c := range a.children {
+			if c.WriteOnly == writeOnly && len(c.declarations)+len(c.ruled) > 0 {
+				a.ruled = append(a.ruled, c)
+			}
+		}
+	}
 }
 
 // compile fills a from its definition, and returns that without its rules.
