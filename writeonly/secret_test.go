@@ -1,0 +1,73 @@
+package writeonly_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/hashicorp/terraform-plugin-log/tflogtest"
+
+	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/writeonly"
+)
+
+func createRequest(config object) resource.CreateRequest {
+	s := schema.Schema{Attributes: attributes{
+		"name":        schema.StringAttribute{Optional: true},
+		"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true},
+		"values_wo":   schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType},
+	}}
+	return resource.CreateRequest{Config: tfsdk.Config{Schema: s, Raw: cloudtest.FromGo(s.Type().TerraformType(context.Background()), config)}}
+}
+
+func TestSecretPrintsAsRedacted(t *testing.T) {
+	secret, _ := writeonly.Get[string](t.Context(), createRequest(object{"password_wo": one}), path.Root("password_wo"))
+	var out bytes.Buffer
+	for _, v := range []any{secret, &secret, []writeonly.Secret[string]{secret}, struct{ hidden writeonly.Secret[string] }{secret}} {
+		for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q", "%d"} {
+			fmt.Fprintf(&out, verb, v)
+		}
+		_ = json.NewEncoder(&out).Encode(v)
+		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "v", v)
+		tflog.Info(tflogtest.RootLogger(t.Context(), &out), "", map[string]any{"v": v})
+	}
+	if secret.Reveal() != one || strings.Contains(out.String(), one) || !strings.Contains(out.String(), `"v":"(redacted)"`) {
+		t.Errorf("revealed %q, printed:\n%s", secret.Reveal(), &out)
+	}
+}
+
+func TestUnsetSecretIsNotChanged(t *testing.T) {
+	secret, diags := writeonly.Get[string](t.Context(), createRequest(object{}), path.Root("password_wo"))
+	if diags != nil || secret.IsSet() || secret.Changed() || secret.Reveal() != "" {
+		t.Errorf("set %t, changed %t, %v", secret.IsSet(), secret.Changed(), diags)
+	}
+}
+
+func TestMisuseIsExplainedWithoutTheSecret(t *testing.T) {
+	ctx, req, password := t.Context(), createRequest(object{"password_wo": one, "name": one}), path.Root("password_wo")
+	for want, diags := range map[string]diag.Diagnostics{
+		"cannot put password_wo":                    second(writeonly.Get[int](ctx, req, password)),
+		"no write-only attribute at name":           second(writeonly.Get[string](ctx, req, path.Root("name"))),
+		"no write-only attribute at password_wo":    second(writeonly.Get[string](ctx, resource.CreateRequest{}, password)),
+		"TrackChanges or CreateOnly at password_wo": second(writeonly.Get[string](ctx, resource.UpdateRequest{}, password)),
+		"writeonly.InUse found no attribute":        second(writeonly.InUse(ctx, password)),
+		"writeonly.MarkChanged found no attribute":  writeonly.MarkChanged(ctx, password),
+	} {
+		if got := fmt.Sprint(diags); !diags.HasError() || !strings.Contains(got, want) || strings.Contains(got, one) {
+			t.Errorf("want %q, got %s", want, got)
+		}
+	}
+}
+
+func second[T any](_ T, diags diag.Diagnostics) diag.Diagnostics { return diags }
