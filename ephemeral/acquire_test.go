@@ -53,18 +53,17 @@ func TestOpenTellsTheLifetimeWithinReach(t *testing.T) {
 }
 
 func TestFailedOpenRevokesWhatItAcquired(t *testing.T) {
-	type step = func(*expiry.Lease, *ephemeral.OpenResponse) error
-	for want, fail := range map[string]step{
-		"lookup of (redacted) failed": func(l *expiry.Lease, _ *ephemeral.OpenResponse) error {
-			return fmt.Errorf("lookup of %s failed", l.Token)
-		},
-		"The Author's Own": func(_ *expiry.Lease, resp *ephemeral.OpenResponse) error {
-			resp.Diagnostics.AddError("The Author's Own", "")
-			return nil
-		},
-		"expired when it arrived": func(l *expiry.Lease, _ *ephemeral.OpenResponse) error { l.TTL = -time.Second; return nil },
-		"both Renew and Rotate":   func(l *expiry.Lease, _ *ephemeral.OpenResponse) error { l.Rotate = new(issuer).fixed; return nil },
-		"but no Token":            func(l *expiry.Lease, _ *ephemeral.OpenResponse) error { l.Token, l.File = "", "x"; return nil },
+	type attempt struct {
+		expiry.Lease
+		err  error
+		resp *ephemeral.OpenResponse
+	}
+	for want, spoil := range map[string]func(*attempt){
+		"lookup of (redacted) failed": func(a *attempt) { a.err = fmt.Errorf("lookup of %s failed", a.Token) },
+		"The Author's Own":            func(a *attempt) { a.resp.Diagnostics.AddError("The Author's Own", "") },
+		"expired when it arrived":     func(a *attempt) { a.TTL = -time.Second },
+		"both Renew and Rotate":       func(a *attempt) { a.Rotate = new(issuer).fixed },
+		"but no Token":                func(a *attempt) { a.Token, a.File = "", "x" },
 	} {
 		t.Run(want, func(t *testing.T) {
 			inEachCore(t, func(t *testing.T, w *world) {
@@ -73,8 +72,9 @@ func TestFailedOpenRevokesWhatItAcquired(t *testing.T) {
 					expiresAt := keeper.Acquire(ctx, resp, "kit_token", func(ctx context.Context) (expiry.Lease, error) {
 						lease, _ := s.renewable(ctx)
 						lease.SkipRevoke = true
-						err := fail(&lease, resp)
-						return lease, err
+						a := attempt{Lease: lease, resp: resp}
+						spoil(&a)
+						return a.Lease, a.err
 					})
 					expectEqual(t, "expires_at is null", expiresAt.IsNull(), true)
 				}
@@ -131,22 +131,18 @@ func TestOpenMayAcquireNothing(t *testing.T) {
 }
 
 func TestPanicIsReportedWithoutItsValue(t *testing.T) {
-	for what, issue := range map[string]issueFunc{
-		"issue function panicked (a value of type string)": func(context.Context) (expiry.Lease, error) { panic(secret) },
-		"Renew function panicked (runtime error: invalid memory": func(context.Context) (expiry.Lease, error) {
-			var ttl *time.Duration
-			return expiry.Lease{TTL: time.Hour, Renew: func(context.Context) (time.Duration, error) { return *ttl, nil }}, nil
+	var nowhere *time.Duration
+	for what, spoil := range map[string]func(*expiry.Lease){
+		"issue function panicked (a value of type string)": func(*expiry.Lease) { panic(secret) },
+		"Renew function panicked (runtime error: invalid memory": func(l *expiry.Lease) {
+			l.Renew = func(context.Context) (time.Duration, error) { return *nowhere, nil }
 		},
-		"Rotate function panicked": func(context.Context) (expiry.Lease, error) {
-			return expiry.Lease{Token: secret, TTL: time.Hour, Rotate: func(context.Context) (expiry.Lease, error) { panic(secret) }}, nil
-		},
-		"Revoke function panicked": func(context.Context) (expiry.Lease, error) {
-			return expiry.Lease{Revoke: func(context.Context) error { panic(errors.New(secret)) }}, nil
-		},
+		"Rotate function panicked": func(l *expiry.Lease) { l.Rotate = func(context.Context) (expiry.Lease, error) { panic(secret) } },
+		"Revoke function panicked": func(l *expiry.Lease) { l.Revoke = func(context.Context) error { panic(errors.New(secret)) } },
 	} {
 		t.Run(what, func(t *testing.T) {
 			inEachCore(t, func(t *testing.T, w *world) {
-				block := w.open(issue)
+				block := w.open(with((&issuer{ttl: time.Hour}).fixed, spoil))
 				time.Sleep(40 * time.Minute)
 				block.Close()
 				if strings.HasPrefix(what, "issue") {

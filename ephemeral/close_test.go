@@ -95,7 +95,7 @@ func TestFailedRevocationIsAWarningWhileTheTokenLives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inEachCore(t, func(t *testing.T, w *world) {
-				s := &issuer{ttl: c.ttl, fault: failing("revoke", 0, errors.New("500 for "+secret+"0."))}
+				s := &issuer{ttl: c.ttl, fault: failing("revoke", errors.New("500 for "+secret+"0."))}
 				block := w.open(s.fixed)
 				time.Sleep(time.Minute)
 				block.Close()

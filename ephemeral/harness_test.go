@@ -156,11 +156,10 @@ func (s *issuer) expectClean(t testing.TB) {
 	}
 }
 
-// failing is a fault that answers one action with err, from some time on.
-func failing(action string, after time.Duration, err error) func(context.Context, string) error {
-	from := time.Now().Add(after)
+// failing is a fault that answers one action with err.
+func failing(action string, err error) func(context.Context, string) error {
 	return func(_ context.Context, a string) error {
-		if a == action && !time.Now().Before(from) {
+		if a == action {
 			return err
 		}
 		return nil

@@ -133,7 +133,7 @@ func TestNoAnswerCausesAHotLoop(t *testing.T) {
 
 func TestPassingFailureIsRetriedUntilTheExpiry(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
-		s := &issuer{ttl: time.Hour, fault: failing("renew", 0, errUnavailable)}
+		s := &issuer{ttl: time.Hour, fault: failing("renew", errUnavailable)}
 		block := w.open(s.renewable)
 		time.Sleep(time.Hour - time.Minute)
 		before := s.count("renew")
@@ -151,7 +151,7 @@ func TestPassingFailureIsRetriedUntilTheExpiry(t *testing.T) {
 
 func TestOutageThatNearlyLostTheLeaseIsReported(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
-		s := &issuer{ttl: time.Hour, fault: failing("renew", 0, errUnavailable)}
+		s := &issuer{ttl: time.Hour, fault: failing("renew", errUnavailable)}
 		early, late := w.open(s.renewable), w.open(s.renewable)
 		time.Sleep(40 * time.Minute)
 		early.Close()
@@ -167,7 +167,7 @@ func TestPermanentFailureStopsRenewal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inEachCore(t, func(t *testing.T, w *world) {
 				denied := fmt.Errorf("renewing: %w", mark(errors.New("403 for "+secret+"0.")))
-				s := &issuer{ttl: time.Hour, fault: failing("renew", 0, denied)}
+				s := &issuer{ttl: time.Hour, fault: failing("renew", denied)}
 				block := w.open(s.renewable)
 				time.Sleep(40 * time.Minute)
 				expectText(t, w.keeper.Explain(block.Text("token"), errors.New("401")), "was due to expire at 2000-01-01T01:00:00Z", "403 for (redacted)")

@@ -259,7 +259,7 @@ func TestCachedTokenIsRevokedOnce(t *testing.T) {
 
 func TestFailedRevocationsOfOneLeaseAreOneWarning(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
-		s := &issuer{ttl: time.Hour, fault: failing("revoke", 0, errUnavailable)}
+		s := &issuer{ttl: time.Hour, fault: failing("revoke", errUnavailable)}
 		block := w.open(s.rotating)
 		time.Sleep(40 * time.Minute)
 		block.Close()

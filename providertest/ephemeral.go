@@ -16,7 +16,7 @@ import (
 type Core string
 
 const (
-	// Terraform, from 1.10 to 1.15, drops every diagnostic from Renew, stops
+	// Terraform 1.10 to 1.15 drops every diagnostic from Renew, stops
 	// renewing after an error, and gives Close the private state from Open.
 	Terraform Core = "Terraform"
 

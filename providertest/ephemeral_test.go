@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -96,13 +97,9 @@ func (p *coreProbe) Close(ctx context.Context, req ephemeral.CloseRequest, resp 
 func (p *coreProbe) story(shown func(summary string) bool) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	story := fmt.Sprintf("%q, Open's context: %v, shown:", p.calls, p.ended)
-	for _, summary := range []string{"Said By Open", "Said By Renew", "Refused By Renew", "Said By Close"} {
-		if shown(summary) {
-			story += " " + summary + ","
-		}
-	}
-	return story
+	said := []string{"Said By Open", "Said By Renew", "Refused By Renew", "Said By Close"}
+	said = slices.DeleteFunc(said, func(summary string) bool { return !shown(summary) })
+	return fmt.Sprintf("%q, Open's context: %v, shown: %s", p.calls, p.ended, strings.Join(said, ", "))
 }
 
 // A bystander collects the failures of a simulation, in place of a test.
@@ -195,9 +192,9 @@ func TestSimulatedCoresDiffer(t *testing.T) {
 		fails bool
 		want  string
 	}{
-		{providertest.Terraform, false, `["Renew 0" "Renew 1" "Close 0"], Open's context: context canceled, shown: Said By Open, Said By Close,`},
-		{providertest.OpenTofu, false, `["Renew 0" "Renew 1" "Renew 2" "Close 3"], Open's context: context canceled, shown: Said By Open, Said By Renew, Refused By Renew, Said By Close,`},
-		{providertest.OpenTofu, true, `["Renew 0" "Renew 1" "Renew 2"], Open's context: context canceled, shown: Said By Open,`},
+		{providertest.Terraform, false, `["Renew 0" "Renew 1" "Close 0"], Open's context: context canceled, shown: Said By Open, Said By Close`},
+		{providertest.OpenTofu, false, `["Renew 0" "Renew 1" "Renew 2" "Close 3"], Open's context: context canceled, shown: Said By Open, Said By Renew, Refused By Renew, Said By Close`},
+		{providertest.OpenTofu, true, `["Renew 0" "Renew 1" "Renew 2"], Open's context: context canceled, shown: Said By Open`},
 	} {
 		if got := simulatedStory(t, c.core, c.fails); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.core, got, c.want)

@@ -102,10 +102,11 @@ func TestDurationAcceptsEveryValueThatItOffers(t *testing.T) {
 	for range 20000 {
 		shortest := time.Duration(random.IntN(200)-20) * time.Minute
 		v := validators.DurationBetween(shortest, shortest+time.Duration(random.IntN(100))*time.Hour)
-		var value string
-		for range random.IntN(5) {
-			value += pieces[random.IntN(len(pieces))]
+		chosen := make([]string, random.IntN(5))
+		for i := range chosen {
+			chosen[i] = pieces[random.IntN(len(pieces))]
 		}
+		value := strings.Join(chosen, "")
 		for _, d := range validateDuration(v, types.StringValue(value), false) {
 			offer := quoted.FindStringSubmatch(d.Detail())
 			if offer == nil || validateDuration(v, types.StringValue(offer[1]), false).HasError() {

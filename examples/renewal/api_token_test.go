@@ -78,7 +78,7 @@ func TestMinimumLifetimeWarnsEvenInAFailedRun(t *testing.T) {
   ttl          = "1h"
   min_lifetime = "30m"
 }`, "ephemeral.renewal_api_token.ci.token")
-	expectOutput(t, run.finish(1), "Warning: Credential Lifetime Too Short", "minimum lifetime of 30m. It lasts 10m")
+	expectOutput(t, run.finish(1), "Warning: Credential Lifetime Too Short", "minimum lifetime of 30m. It lasts 10m", `min_lifetime = "30m"`)
 }
 
 const slowStep = `

@@ -106,6 +106,28 @@ func TestVaultsOwnLimitsShowInExpiresAt(t *testing.T) {
 	}
 }
 
+func TestVaultTokenNeedsOnlyThePolicyInTheREADME(t *testing.T) {
+	m := newModule(t)
+	root := m.useVault()
+	var policy strings.Builder
+	for _, route := range []string{"create", "renew-accessor", "revoke-accessor"} {
+		fmt.Fprintf(&policy, "path \"auth/token/%s\" { capabilities = [\"update\"] }\n", route)
+	}
+	must(t, root.Sys().PutPolicyWithContext(t.Context(), "renewal-example", policy.String()))
+	parent, err := root.Auth().Token().CreateWithContext(t.Context(), &vault.TokenCreateRequest{Policies: []string{"renewal-example"}, TTL: "1h"})
+	must(t, err)
+	m.provider("")
+	m.Env = append(m.Env, "VAULT_ADDR="+root.Address(), "VAULT_TOKEN="+parent.Auth.ClientToken)
+
+	run := m.hold(`ephemeral "renewal_vault_token" "ci" { ttl = "7s" }`, "ephemeral.renewal_vault_token.ci.token")
+	time.Sleep(8 * time.Second)
+	during := aliveInVault(t, root, run.handed[0])
+	expectQuiet(t, run.finish(0))
+	if after := aliveInVault(t, root, run.handed[0]); !during || after {
+		t.Errorf("alive after its first TTL: %t, and after the run: %t", during, after)
+	}
+}
+
 func TestVaultClientHasNoDefaultServer(t *testing.T) {
 	if _, err := newVaultClient(settings{VaultToken: types.StringValue("token")}); err == nil || !strings.Contains(err.Error(), "set vault_address") {
 		t.Errorf("got %v", err)
