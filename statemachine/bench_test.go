@@ -180,7 +180,7 @@ func compare(b *testing.B, name string, w workload, c contender, target func(our
 
 func BenchmarkSchedule(b *testing.B) {
 	bounds := []time.Duration{500 * time.Millisecond, 2 * time.Second, 10 * time.Second, 30 * time.Second, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
-	compare(b, "all", workload{logUniform(bounds[0], time.Hour), 25, 400, 1}, alone(0), func(ours, sdk cost) bool {
+	compare(b, "all", workload{logUniform(bounds[0], time.Hour), 100, 400, 1}, alone(0), func(ours, sdk cost) bool {
 		return ours.calls <= 0.93*sdk.calls && ours.lag <= 0.93*sdk.lag
 	})
 	for i, to := range bounds[1:] {

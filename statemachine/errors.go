@@ -28,8 +28,8 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// An Error describes a wait that did not succeed. Every error of a wait is one,
-// except those that match [ErrInvalid].
+// An Error describes a wait that did not succeed. Every error of a wait is one, or
+// else matches [ErrInvalid].
 type Error struct {
 	// Err is what ended the wait: [context.DeadlineExceeded], [context.Canceled],
 	// [ErrFailed], [ErrNotFound], or the error of a poll or an action.

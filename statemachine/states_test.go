@@ -2,6 +2,7 @@ package statemachine_test
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -110,14 +111,14 @@ func TestTheValidatorPointsToWhatWasMeant(t *testing.T) {
 	for config, hint := range map[string]string{
 		"":          "",
 		"dim":       "",
-		" ON ":      `Did you mean "on"?`,
+		"ON\n":      `Did you mean "on"?`,
 		"Stopping":  `"stopping" is a passing status, which the object goes through by itself. Did you mean "off"?`,
 		"deleting":  `"deleting" is a passing status, which the object goes through by itself.`,
 		"available": `"available" is a status that the API reports, not a state that can be set. Did you mean "on"?`,
 		"failed":    `"failed" is the status of an object that has failed.`,
 	} {
 		got, gotHint, _ := strings.Cut(validate(power(nil), config), "\n\n")
-		wantEqual(t, config, got, `Invalid Attribute Value: Attribute power value must be "on", "off", "retired" or "purged", got: "`+config+`".`)
+		wantEqual(t, config, got, `Invalid Attribute Value: Attribute power value must be "on", "off", "retired" or "purged", got: `+strconv.Quote(config)+".")
 		wantEqual(t, config, gotHint, hint)
 	}
 }

@@ -211,6 +211,11 @@ func TestACrashLoopHoldsNothingUp(t *testing.T) {
 		b.with(loop("stop", "stopped")).Converges()
 		wantEqual(t, "stopped", b.status("stop"), "exited")
 		wantEqual(t, "destroyed", b.status("destroy"), "removed")
+
+		// Its command keeps exiting, but a container in a loop is not stopped.
+		b.byHand("stop", b.engine.start)
+		b.await("stop", restarting)
+		wantOutput(t, b.Apply(), `state = "running" -> "stopped"`)
 	})
 }
 
