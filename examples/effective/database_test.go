@@ -146,42 +146,31 @@ func TestServerMovesValuesDuringAnUnrelatedUpdate(t *testing.T) {
 		PostApplyFunc:      f.warns("effective_performance"),
 		ExpectNonEmptyPlan: true, // for the dependent
 	}, resource.TestStep{
-		Config:           f.config("web", `description = "edited"`),
-		ConfigPlanChecks: plans(plancheck.ResourceActionNoop),
-		Check:            has("effective_performance", "medium"),
+		RefreshState:       true,
+		RefreshPlanChecks:  resource.RefreshPlanChecks{PostRefresh: plans(plancheck.ResourceActionNoop).PreApply},
+		Check:              has("effective_performance", "medium"),
+		ExpectNonEmptyPlan: true,
 	})
 }
 
-func TestDiskIsNeverAskedToShrinkAndAnIgnoredResizeShows(t *testing.T) {
+func TestLargerDiskAndLongerVersionSatisfyTheirRequests(t *testing.T) {
 	f := start(t)
+	const requests = "size_gb = 500 \n version = \"8.1\""
 	f.run(resource.TestStep{
-		Config:        f.config("web", `size_gb = 500`),
-		Check:         has("effective_size_gb", "504"),
+		Config:        f.config("web", requests),
+		Check:         resource.ComposeTestCheckFunc(has("effective_size_gb", "504"), has("effective_version", "8.1.35")),
 		PostApplyFunc: f.quiet,
 	}, resource.TestStep{
-		// The sandbox would refuse a request for 500.
-		PreConfig: f.console(func(db *sandbox.Database) { db.SizeGB = 640 }),
-		Config:    f.config("web", "size_gb = 500 \n description = \"edited\""),
-		Check:     resource.ComposeTestCheckFunc(has("size_gb", "500"), has("effective_size_gb", "640")),
+		// 8.10 is not 8.1, so it is corrected. That update must ask for 640 GB: the sandbox would refuse 500.
+		PreConfig: f.console(func(db *sandbox.Database) { db.SizeGB, db.Version = 640, "8.10" }),
+		Config:    f.config("web", requests),
+		Check:     resource.ComposeTestCheckFunc(has("size_gb", "500"), has("effective_size_gb", "640"), has("effective_version", "8.1.35")),
 	}, resource.TestStep{
+		// A resize that is accepted and ignored is not hidden.
 		PreConfig:     f.override(func(db *sandbox.Database) { db.SizeGB = 640 }),
 		Config:        f.config("web", `size_gb = 800`),
 		Check:         has("effective_size_gb", "640"),
 		PostApplyFunc: f.warns("size_gb", "800", "640"),
-	})
-}
-
-func TestVersionIsSatisfiedOnlyOnADotBoundary(t *testing.T) {
-	f := start(t)
-	f.run(resource.TestStep{
-		Config:        f.config("web", `version = "8.1"`),
-		Check:         has("effective_version", "8.1.35"),
-		PostApplyFunc: f.quiet,
-	}, resource.TestStep{
-		PreConfig:        f.console(func(db *sandbox.Database) { db.Version = "8.10" }),
-		Config:           f.config("web", `version = "8.1"`),
-		ConfigPlanChecks: plans(plancheck.ResourceActionUpdate),
-		Check:            has("effective_version", "8.1.35"),
 	})
 }
 

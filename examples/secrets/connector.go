@@ -67,7 +67,8 @@ func (r *connectorResource) Create(ctx context.Context, req resource.CreateReque
 	}
 	var c connector
 	if err := r.client.do(ctx, http.MethodPost, connectors, m.request(), &c); err != nil {
-		resp.Diagnostics.AddError("Cannot Create Connector", redact(err, m.secrets()...))
+		// If the API repeats a secret in its error, Wrap takes it out.
+		resp.Diagnostics.AddError("Cannot Create Connector", err.Error())
 		return
 	}
 	// Save the id before any step that can fail, or the connector would be orphaned.
@@ -104,7 +105,7 @@ func (r *connectorResource) Update(ctx context.Context, req resource.UpdateReque
 	}
 	var c connector
 	if err := r.client.do(ctx, http.MethodPut, m.route(), m.request(), &c); err != nil {
-		resp.Diagnostics.AddError("Cannot Update Connector", redact(err, m.secrets()...))
+		resp.Diagnostics.AddError("Cannot Update Connector", err.Error())
 		return
 	}
 	m.store(c)

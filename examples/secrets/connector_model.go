@@ -1,9 +1,7 @@
 package main
 
 import (
-	"maps"
 	"net/url"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
@@ -63,15 +61,4 @@ func (m *connectorModel) store(c connector) {
 	m.Name = types.StringValue(c.Name)
 	m.APIKey = types.StringPointerValue(c.APIKey)
 	m.Users = c.Users
-}
-
-// secrets returns those that the request holds.
-func (m *connectorModel) secrets() []string {
-	secrets := append(slices.Collect(maps.Values(m.request().BootstrapCreds)), m.APIKey.ValueString())
-	for _, u := range m.Users {
-		if u.Password != nil {
-			secrets = append(secrets, *u.Password)
-		}
-	}
-	return secrets
 }

@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -141,13 +139,11 @@ func (*bundleResource) ImportState(ctx context.Context, req resource.ImportState
 	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }
 
-// put creates the bundle or replaces all its values. Its error holds none of them.
+// put creates the bundle or replaces all its values. If the API repeats one in its
+// error, Wrap takes it out of the diagnostic.
 func (r *bundleResource) put(ctx context.Context, route string, values map[string]string) error {
 	if values == nil {
 		values = map[string]string{}
 	}
-	if err := r.client.do(ctx, http.MethodPut, route, map[string]any{"values": values}, nil); err != nil {
-		return errors.New(redact(err, slices.Collect(maps.Values(values))...))
-	}
-	return nil
+	return r.client.do(ctx, http.MethodPut, route, map[string]any{"values": values}, nil)
 }

@@ -75,6 +75,8 @@ func TestSwitchingToAVersionAndBackLosesNoRotation(t *testing.T) {
 		// While it is set, the version alone decides.
 		resource.TestStep{Config: f.bundle(token(third), `values_wo_version = 1`), PlanOnly: true},
 		resource.TestStep{Config: f.bundle(token(third)), PostApplyFunc: f.sent(values{"token": third})},
+		// The server has this value, so the update only records the version.
+		resource.TestStep{Config: f.bundle(token(third), `values_wo_version = 1`), PostApplyFunc: f.sent()},
 	)
 }
 

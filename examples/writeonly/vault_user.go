@@ -85,7 +85,7 @@ func (r *vaultUserResource) Create(ctx context.Context, req resource.CreateReque
 		return
 	}
 	if err := r.vault.write(ctx, m.Name.ValueString(), m.Policies, password.Reveal()); err != nil {
-		resp.Diagnostics.AddError("Cannot Create Vault User", redact(err, password.Reveal()))
+		resp.Diagnostics.AddError("Cannot Create Vault User", err.Error())
 		return
 	}
 	m.ID = m.Name
@@ -126,7 +126,7 @@ func (r *vaultUserResource) Update(ctx context.Context, req resource.UpdateReque
 		newPassword = password.Reveal()
 	}
 	if err := r.vault.write(ctx, m.ID.ValueString(), m.Policies, newPassword); err != nil {
-		resp.Diagnostics.AddError("Cannot Update Vault User", redact(err, newPassword))
+		resp.Diagnostics.AddError("Cannot Update Vault User", err.Error())
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
