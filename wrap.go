@@ -126,8 +126,8 @@ func (c *compiled) serve() schema.Schema {
 
 func describe(ctx context.Context, r resource.Resource) string {
 	var resp resource.MetadataResponse
-	r.Metadata(ctx, resource.MetadataRequest{ProviderTypeName: "*"}, &resp)
-	return resp.TypeName
+	r.Metadata(ctx, resource.MetadataRequest{}, &resp)
+	return strings.TrimPrefix(resp.TypeName, "_") // The provider's name is not known here.
 }
 
 // missing stands in for a nil factory or resource, to report it.

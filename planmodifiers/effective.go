@@ -54,6 +54,9 @@ func EffectiveOf(request string, opts ...EffectiveOption) Rule {
 // labels to which the server adds its own. Each owned key is then a pair by
 // itself, other keys are never drift, and [PlanToSend] holds them too, for an
 // API that replaces the whole map. A null entry is an unset key.
+//
+// If an Update fails after the server took a new key, and the user then drops
+// that key, it stays on the server like one of the server's own.
 func PerKey() EffectiveOption {
 	return option(func(o *options) { o.perKey = true })
 }

@@ -435,7 +435,9 @@ func TestPairsInCollectionsFollowTheirElement(t *testing.T) {
 }
 
 func TestPairsOfEveryType(t *testing.T) {
-	rule := func(name string) planmodifiers.Rule { return planmodifiers.EffectiveOf(name, planmodifiers.DependsOn()) }
+	rule := func(name string) planmodifiers.Rule {
+		return planmodifiers.EffectiveOf(name, planmodifiers.DependsOn())
+	}
 	text, fields := types.StringType, map[string]attr.Type{"a": types.StringType, "b": types.StringType}
 	c := &cloudtest.Cloud{Answer: echo, Attributes: attributes{
 		"bool": schema.BoolAttribute{Optional: true}, "effective_bool": schema.BoolAttribute{Computed: true, PlanModifiers: []planmodifier.Bool{rule("bool")}},

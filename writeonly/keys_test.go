@@ -83,3 +83,32 @@ func TestChangeThatNoAttributeCanShowIsAWarning(t *testing.T) {
 	r.Set(`secret = { b = "1" }`, "revision = 1", edited).Converges()
 	r.Holds(sent(object{"b": "1"}))
 }
+
+func TestFilteringInHCLNeedsKeysThatAreNotEphemeral(t *testing.T) {
+	r := start(t, bundle())
+	r.Set().Apply()
+	r.Beside(`
+locals {
+  secrets = { database = var.secret, cache = null }
+}
+
+resource "terraform_data" "mount" {
+  for_each = toset([for name, secret in local.secrets : name if secret != null])
+}`).Fails("ephemeral", "plan", with(one))
+
+	r.Beside(`
+variable "secret_names" {
+  type    = set(string)
+  default = ["database"]
+}
+
+locals {
+  secrets = { database = var.secret, cache = null }
+}
+
+resource "kit_thing" "each" {
+  for_each = var.secret_names
+  secret   = { (each.key) = local.secrets[each.key] }
+}`).Apply(with(one))
+	cloudtest.Expect(t, "the server", r.Stored("2"), sent(object{"database": one}))
+}

@@ -34,12 +34,9 @@ func InUse(ctx context.Context, p path.Path) (inUse bool, diags diag.Diagnostics
 // Pass the context that Read was given, and a path into req.State.
 func MarkChanged(ctx context.Context, p path.Path) diag.Diagnostics {
 	return tracked(ctx, p, "MarkChanged", func(s engine.Slot) {
-		switch s.Entry().Status {
-		case record.Sent:
-			s.SetEntry(record.Entry{Status: record.Drifted, Intent: record.Send})
-		case "":
-			// An object about which nothing is recorded is never replaced.
-			s.SetEntry(record.Entry{Status: record.InDoubt, Intent: record.Send})
+		if entry := outdated(s.Entry(), true); entry.Status != s.Entry().Status {
+			entry.Intent = record.Send
+			s.SetEntry(entry)
 		}
 	})
 }

@@ -24,10 +24,10 @@ type Rule = engine.Modifier
 //	Optional and Computed  the digest, unless the user sets a version
 //
 // A version that the user set decides alone, which is what a password that is
-// generated anew on every run needs. There are two exceptions: a change in a
-// map's keys also sends, and so does the first value for an object that was
-// created without one. A version left to the provider is only the visible sign of
-// an update: unknown in each one, and null afterwards. Give it no plan modifiers.
+// generated anew on every run needs. But a change in a map's keys also sends, and
+// if the value was null when the version was applied, the next one is sent. A
+// version left to the provider is only the visible sign of an update: unknown in
+// each one, and null afterwards. Give it no plan modifiers.
 //
 //   - Create and replace send the value.
 //   - A null value, which is also what ignore_changes gives, sends and clears

@@ -446,3 +446,16 @@ func TestFirstValueIsSentWithoutANewVersion(t *testing.T) {
 	r.Set(setOne, "revision = 1").Converges()
 	r.Sent(sent(nil), sent(one))
 }
+
+func TestNewVersionWaitsForAValue(t *testing.T) {
+	t.Parallel()
+	for id, opts := range map[string][]writeonly.Option{"1": nil, "2": {writeonly.ReplaceOnChange()}} {
+		t.Run("object "+id, func(t *testing.T) {
+			r := start(t, account(opts...))
+			r.Set(setOne, "revision = 1").Apply()
+			r.Set("revision = 2").Converges()
+			r.Set(setTwo, "revision = 2").Converges()
+			r.Holds(object{"id": id, "secret": two})
+		})
+	}
+}

@@ -34,7 +34,12 @@ func (t *tracker) Decide(s engine.Slot) {
 		// Left in state, the user's old version would hide the same one set again.
 		s.WantUpdate("")
 	}
+	entry := s.Entry()
 	if s.Config.IsNull() {
+		if !s.New() && !version.Volatile() && !version.Plan.IsNull() && !value.Equal(version.Prior, version.Plan) {
+			entry.Intent = record.Owe
+			s.SetEntry(entry)
+		}
 		return
 	}
 
@@ -42,7 +47,6 @@ func (t *tracker) Decide(s engine.Slot) {
 	if !s.New() {
 		v = t.facts(s).verdict()
 	}
-	entry := s.Entry()
 	switch entry.Intent = record.Send; {
 	case v == unchanged:
 		return
@@ -151,7 +155,21 @@ func (t *tracker) Applied(s engine.Slot) {
 		s.SetEntry(record.Entry{})
 	case s.New() && s.Config.IsNull():
 		s.SetEntry(record.Entry{Status: record.NeverSent})
+	case s.Entry().Intent == record.Owe:
+		s.SetEntry(outdated(s.Entry(), !version.Prior.IsNull()))
 	}
+}
+
+// outdated returns the entry of a secret that must be sent again. Only certainty
+// about one that was sent may lead to a replacement.
+func outdated(e record.Entry, certain bool) record.Entry {
+	switch {
+	case e.Status == record.Sent && certain:
+		return record.Entry{Status: record.Drifted}
+	case e.Status == record.Sent, e.Status == "":
+		return record.Entry{Status: record.InDoubt}
+	}
+	return record.Entry{Status: e.Status}
 }
 
 func (t *tracker) entry(s engine.Slot, withDigest bool) record.Entry {

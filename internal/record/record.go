@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/providerkit/providerkit/internal/digest"
 )
@@ -50,7 +51,7 @@ const (
 	NeverSent Status = "never-sent" // The object was created without the secret.
 	Sent      Status = "sent"       // The server took the value last sent.
 	InDoubt   Status = "in-doubt"   // An apply failed, perhaps after the server took a value.
-	Drifted   Status = "drifted"    // The secret changed outside Terraform.
+	Drifted   Status = "drifted"    // The server is known to lack the wanted value.
 )
 
 // An Intent is what a plan tells the Update that follows it to do.
@@ -60,6 +61,7 @@ type Intent string
 const (
 	Send  Intent = "send"
 	Adopt Intent = "adopt" // Record the value as sent, without sending it.
+	Owe   Intent = "owe"   // The version changed without a value: send the next one.
 )
 
 // Decode reads a stored record; no data is an empty one. Its errors never quote
@@ -88,11 +90,8 @@ func Decode(data []byte) (Record, error) {
 }
 
 func (e Entry) valid() bool {
-	switch e.Status {
-	case "", NeverSent, Sent, InDoubt, Drifted:
-		return e.Intent == "" || e.Intent == Send || e.Intent == Adopt
-	}
-	return false
+	return slices.Contains([]Status{"", NeverSent, Sent, InDoubt, Drifted}, e.Status) &&
+		slices.Contains([]Intent{"", Send, Adopt, Owe}, e.Intent)
 }
 
 // Encode returns the record as it is stored, or nil if it says nothing.

@@ -1,0 +1,57 @@
+// Package writeonly sends a write-only attribute exactly when it changes.
+//
+// A write-only value is null in every plan and state, so Terraform never sees it
+// change. It needs Terraform or OpenTofu 1.11 or later.
+//
+// # Track a secret
+//
+// Declare the rule with a version beside it, and return the resource through
+// providerkit.Wrap:
+//
+//	"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true, PlanModifiers: []planmodifier.String{
+//		writeonly.TrackChanges("password_wo_version"),
+//	}},
+//	"password_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
+//
+// In Create and Update, take the value from [Get] and never from the model:
+//
+//	password, diags := writeonly.Get[string](ctx, req, path.Root("password_wo"))
+//	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() {
+//		return
+//	}
+//	if password.Changed() {
+//		request.Password = password.Reveal()
+//	}
+//
+// A user who changes the password now gets an update. One whose password is
+// generated anew on every run sets the version, and changes that to rotate it.
+//
+// [TrackChanges] suits any type: a string, a map, an object, a nested attribute.
+// Inside a list it needs planmodifiers.KeyedBy. The framework allows no write-only
+// attribute in a set.
+//
+// # The rest
+//
+//   - [KeysOf] publishes a write-only map's keys, for for_each.
+//   - [Supersedes] and [InUse] move users from password to password_wo.
+//   - [MarkChanged] lets Read report a change made outside Terraform.
+//   - [CreateOnly] is for a secret that is used once and never tracked.
+//
+// # What the digest gives away
+//
+// Unless the user sets a version, private state holds a salted argon2id digest of
+// the value (PBKDF2 in FIPS mode). Whoever can read the state can test guesses
+// against it, slowly. That protects a random token, and not a weak password. To
+// store no digest at all, do not make the version Computed.
+//
+// A literal in the configuration, or a variable that is only sensitive, is in a
+// saved plan whatever the provider does. Tell users to pass an ephemeral value.
+//
+// # What no provider can get right
+//
+// The core plans again during apply, and an ephemeral value may then be another.
+// If the first plan was empty, nothing is applied, and the change waits for the
+// next run. If it was an update, and the new value calls for a replacement or has
+// other keys, the apply stops with "inconsistent final plan". Nothing has changed
+// by then, and the next run works.
+package writeonly
