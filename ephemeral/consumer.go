@@ -19,8 +19,8 @@ func (k *Keeper) Current(token string) string {
 
 // Explain adds to a consumer's error that its token had expired or been refused
 // renewal, if that is so: which resource opened it, when, and what the user can
-// do. Call it when a server rejects a token. It is the one way to tell the user
-// in a run that fails, because Close is then skipped.
+// do. Call it when a server rejects a token. Close cannot do the explaining, because
+// the CLI skips it once a consumer has failed.
 //
 // The result wraps err, and has the token struck out of its text. If there is
 // nothing to add or to strike out, it is err itself. As with [Keeper.Current],

@@ -50,20 +50,28 @@ func (s *issuer) request(ctx context.Context, action string, act func() error) e
 		s.calls = map[string]int{}
 	}
 	s.calls[action]++
+	latency, fault := s.latency, s.fault
 	s.mu.Unlock()
 
-	if err := pause(ctx, s.latency/2); err != nil {
+	if err := pause(ctx, latency/2); err != nil {
 		return err
 	}
-	if s.fault != nil {
-		if err := s.fault(ctx, action); err != nil {
+	if fault != nil {
+		if err := fault(ctx, action); err != nil {
 			return err
 		}
 	}
 	s.mu.Lock()
 	err := act()
 	s.mu.Unlock()
-	return errors.Join(err, pause(ctx, s.latency/2))
+	return errors.Join(err, pause(ctx, latency/2))
+}
+
+// setFault replaces the fault of an issuer that is in use.
+func (s *issuer) setFault(fault func(context.Context, string) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fault = fault
 }
 
 func pause(ctx context.Context, d time.Duration) error {

@@ -13,11 +13,13 @@ import (
 )
 
 // A Lease describes a credential that a server has just issued, and how to look
-// after it. Every field is optional. It prints as redacted in fmt, slog and JSON.
+// after it. Every field is optional. It prints as redacted in fmt, slog and JSON,
+// except from an unexported field of a struct, where fmt calls no methods.
 //
-// Its functions run after Open has returned, so each must use the context that
-// it is given and not Open's. One that panics is reported as a mistake in the
-// provider, which goes on running.
+// Its functions run after Open has returned, on other goroutines, so each must use
+// the context that it is given and not Open's. One that ignores the end of its
+// context is left running, and may overlap the next call. One that panics is
+// reported as a mistake in the provider, which goes on running.
 type Lease struct {
 	// Token is the secret that consumers present. [Keeper.Explain] and
 	// [Keeper.Current] find the lease by it, and it is struck out of every

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
@@ -52,6 +53,7 @@ func TestRenewalsAreSpreadAndCountedFromTheRequest(t *testing.T) {
 		})
 		time.Sleep(time.Hour)
 		block.Close()
+		synctest.Wait() // for a renewal that Close cancelled
 
 		gaps := map[time.Duration]bool{}
 		for i := range asked[1:] {
@@ -97,7 +99,9 @@ func TestShorterTTLIsNotTheMaximum(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
 		s := &issuer{ttl: time.Hour}
 		block := w.open(s.renewable)
+		s.mu.Lock()
 		s.ttl = 10 * time.Minute
+		s.mu.Unlock()
 		time.Sleep(5 * time.Hour)
 		expectEqual(t, "alive", s.accepts(block.Text("token")), true)
 		block.Close()
@@ -205,11 +209,11 @@ func TestHungServerCannotCrashOpenTofu(t *testing.T) {
 				defer close(over)
 				s := &issuer{ttl: time.Hour}
 				block := w.open(map[string]issueFunc{"renewed": s.renewable, "rotated": s.rotating}[kind])
-				s.fault = func(context.Context, string) error { // It ignores its context.
+				s.setFault(func(context.Context, string) error { // It ignores its context.
 					hung <- struct{}{}
 					<-over
 					return errUnavailable
-				}
+				})
 				<-hung
 				expectEqual(t, "Renew plus Close", timed(block.Close), 7*time.Second)
 				w.ExpectWarning(t, "Credential Not Revoked", "did not answer in time", "until 2000-01-01T01:00:00Z")

@@ -76,7 +76,7 @@ func TestFileIsRemovedBeforeRevokingWhenCloseIsSkipped(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
 		s, dir := &issuer{ttl: time.Hour}, t.TempDir()
 		w.open(inFile(s.renewable, filepath.Join(dir, "token")))
-		s.fault = func(context.Context, string) error { expectFiles(t, dir, 0); return nil }
+		s.setFault(func(context.Context, string) error { expectFiles(t, dir, 0); return nil })
 		w.Fail()
 		expectFiles(t, dir, 1)
 		must(t, w.keeper.Shutdown())
@@ -191,13 +191,13 @@ func TestTokenThatArrivesDuringCloseIsRevoked(t *testing.T) {
 		s, dir := &issuer{ttl: time.Hour}, t.TempDir()
 		block := w.open(inFile(s.rotating, filepath.Join(dir, "token")))
 		rotating := make(chan struct{})
-		s.fault = func(ctx context.Context, action string) error {
+		s.setFault(func(ctx context.Context, action string) error {
 			if action != "issue" {
 				return nil
 			}
 			close(rotating)
 			return pause(ctx, 4*time.Second)
-		}
+		})
 		<-rotating
 		block.Close()
 		expectEqual(t, "revocations", s.count("revoke"), 2)
