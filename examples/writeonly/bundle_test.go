@@ -58,8 +58,10 @@ func TestValueIsSentOnceWhenItChanges(t *testing.T) {
 			plancheck.ExpectKnownValue(bundleAddress, tfjsonpath.New("id"), knownvalue.StringExact(bundleName))),
 		PostApplyFunc: f.sent(values{"token": second}),
 	}, resource.TestStep{
-		Config:        f.bundle(token(third), `lifecycle { ignore_changes = [values_wo] }`),
-		PostApplyFunc: f.sent(),
+		// ignore_changes holds, even in an update that has another cause.
+		Config:           f.bundle(token(third), `values_wo_version = 1`, `lifecycle { ignore_changes = [values_wo] }`),
+		ConfigPlanChecks: plans(bundleAddress, plancheck.ResourceActionUpdate),
+		PostApplyFunc:    f.sent(),
 	}, resource.TestStep{
 		// Removing the value clears nothing.
 		Config:        f.bundle(),
@@ -75,8 +77,6 @@ func TestSwitchingToAVersionAndBackLosesNoRotation(t *testing.T) {
 		// While it is set, the version alone decides.
 		resource.TestStep{Config: f.bundle(token(third), `values_wo_version = 1`), PlanOnly: true},
 		resource.TestStep{Config: f.bundle(token(third)), PostApplyFunc: f.sent(values{"token": third})},
-		// The server has this value, so the update only records the version.
-		resource.TestStep{Config: f.bundle(token(third), `values_wo_version = 1`), PostApplyFunc: f.sent()},
 	)
 }
 
