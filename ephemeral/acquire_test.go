@@ -203,6 +203,7 @@ func TestSecretsPrintAsRedacted(t *testing.T) {
 		time.Sleep(2 * time.Hour)
 		lease, _ := s.renewable(t.Context())
 
+		synctest.Wait() // fmt reads the keeper without its lock
 		var out bytes.Buffer
 		for _, value := range []any{lease, &lease, []expiry.Lease{lease}, struct{ L expiry.Lease }{lease}, w.keeper, kitToken{Keeper: w.keeper}} {
 			for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%q", "%d"} {
