@@ -1,7 +1,8 @@
 # TESTFLAGS is passed to go test, for example: make test TESTFLAGS='-race -run Import'
 TESTFLAGS ?=
+SEED ?= 100
 
-.PHONY: demo test bench lint
+.PHONY: demo test sandbox lint histories fuzz bench
 
 # STORY picks examples, for example: make demo STORY=secrets
 demo:
@@ -11,10 +12,19 @@ test:
 	scripts/with-cli go test -timeout 20m $(TESTFLAGS) ./...
 	scripts/with-cli go -C examples test -timeout 20m $(TESTFLAGS) ./...
 
-bench:
-	go test -p 1 -run '^$$' -bench . -timeout 60m ./...
+sandbox:
+	go -C examples run ./internal/sandbox/serve
 
 lint:
 	go vet ./...
 	go -C examples vet ./...
 	lint=$$(scripts/tool golangci-lint 2.12.2) && "$$lint" run ./... && cd examples && "$$lint" run ./...
+
+histories:
+	scripts/with-cli go test -timeout 2h ./internal/together -run RandomHistories -seed $(SEED) -histories 40 -steps 25
+
+fuzz:
+	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m
+
+bench:
+	go test -p 1 -run '^$$' -bench . -timeout 60m ./...

@@ -73,7 +73,7 @@ func (r *Run) Beside(blocks string) *Run {
 func (r *Run) Late(s string) string {
 	r.t.Helper()
 	r.lates++
-	r.Beside(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n input = %q\n triggers_replace = %d\n}", s, r.lates))
+	r.Beside(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n input = %q\n triggers_replace = %d\n lifecycle { create_before_destroy = true }\n}", s, r.lates))
 	return "tostring(terraform_data.late.output)"
 }
 

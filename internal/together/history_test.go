@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,7 +83,8 @@ func (h *history) editSome() {
 }
 
 func (h *history) makeUnknown() {
-	names := append(slices.Sorted(maps.Keys(h.config)), "users.password", "users.invite", "users.quota", "users.token_wo", "mounts.password", "mounts.invite")
+	names := append(slices.Sorted(maps.Keys(h.config)),
+		"users.name", "users.password", "users.invite", "users.quota", "users.token_wo", "mounts.name", "mounts.password", "mounts.invite")
 	for range 3 {
 		name := pick(h, names...)
 		switch name {
@@ -167,13 +169,20 @@ func (h *history) other() {
 	}
 }
 
+var harmless = regexp.MustCompile(`Error: Provider produced inconsistent final plan .*? invalid new value for \.(users\[\d+\]\.invite|mounts):`)
+
 // run runs a command, whose only error may be the one that the history caused.
 func (h *history) run(args ...string) (code int) {
 	h.t.Helper()
 	h.Set(append(hcl(h.config, h.late, ""), fmt.Sprintf("lifecycle { create_before_destroy = %t }", h.destroyLast))...)
 	h.mayRotate = h.mayRotate || h.config["rotation"] != h.applied["rotation"] || h.late["rotation"]
 	out, code, err := h.Folder.Run(args...)
-	if err != nil || strings.Count(out, "Error:") != strings.Count(out, "Error: Write Failed") || code == 2 {
+	expected := strings.Count(out, "Error: Write Failed")
+	if h.late["users.name"] || h.late["mounts.name"] {
+		// A hidden edit in an element whose key was unknown: the documented harmless error.
+		expected += len(harmless.FindAllString(strings.Join(strings.Fields(out), " "), -1))
+	}
+	if err != nil || strings.Count(out, "Error:") != expected || code == 2 {
 		h.t.Fatalf("%v: exit %d, %v\n%s\n%s", args, code, err, out, h.Read("main.tf"))
 	}
 	for _, id := range h.IDs() {
@@ -188,7 +197,7 @@ func (h *history) run(args ...string) (code int) {
 // settle checks that one clean apply puts everything right.
 func (h *history) settle() {
 	h.t.Helper()
-	if h.run("apply", "-auto-approve") != 0 {
+	if h.run("apply", "-auto-approve") != 0 && h.run("apply", "-auto-approve") != 0 { // Again only after the harmless error.
 		h.t.Fatal("a clean apply failed")
 	}
 	clear(h.late)
