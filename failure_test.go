@@ -52,7 +52,7 @@ func TestFailedApplyWithoutRulesStoresNoUnknown(t *testing.T) {
 		},
 	}).Start(t)
 	r.Set(`items = [{ name = "a" }, { name = "b" }]`).Apply()
-	r.Cloud.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
+	r.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
 	if out := r.Set(`items = [{ name = "b" }]`).ApplyFails(cloudtest.Outage); strings.Count(out, "Error:") != 1 {
 		t.Errorf("a second error blames the provider:\n%s", out)
 	}

@@ -289,7 +289,7 @@ func TestFailedUpdateIsRetried(t *testing.T) {
 	r.Set(low).Apply()
 	for i, fault := range []cloudtest.Fault{cloudtest.BeforeWrite, cloudtest.BeforeWrite | cloudtest.SavedPlan, cloudtest.AfterWrite | cloudtest.SavedPlan} {
 		performance := fmt.Sprint("tier-", i)
-		r.Cloud.Fail(fault)
+		r.Fail(fault)
 		if out := r.Set(fmt.Sprintf("performance = %q", performance)).ApplyFails(cloudtest.Outage); strings.Count(out, "Error:") != 1 {
 			t.Fatalf("a second error blames the provider:\n%s", out)
 		}

@@ -85,18 +85,18 @@ func TestFailedRotation(t *testing.T) {
 	r := connector(planmodifiers.PreserveSecret(planmodifiers.OmitUnchanged())).Start(t)
 	r.Set(keyOne).Apply()
 
-	r.Cloud.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
+	r.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
 	r.Set(keyTwo).ApplyFails(cloudtest.Outage)
 	r.Converges()
 	r.Holds(object{"key": "two-2222"})
 
 	// The server takes the new key, the apply fails, and the user goes back.
-	r.Cloud.Fail(cloudtest.AfterWrite)
+	r.Fail(cloudtest.AfterWrite)
 	r.Set(keyOne).ApplyFails(cloudtest.Outage)
 	r.Set(keyTwo).Converges()
 	r.Holds(object{"key": "two-2222"})
 
-	r.Cloud.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
+	r.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
 	r.Set(keyTwo, edited).ApplyFails(cloudtest.Outage)
 	r.Has(object{"key": "two-2222"})
 }
@@ -106,7 +106,7 @@ func TestFailedCreateStoresNoMask(t *testing.T) {
 	for name, rule := range map[string]planmodifiers.Rule{"preserved": planmodifiers.PreserveSecret(), "create-only": planmodifiers.CreateOnly()} {
 		t.Run(name, func(t *testing.T) {
 			r := connector(rule).Start(t)
-			r.Cloud.Fail(cloudtest.AfterWrite)
+			r.Fail(cloudtest.AfterWrite)
 			r.Set(keyOne).ApplyFails(cloudtest.Outage)
 			r.Has(object{"id": "1", "key": "one-1111"})
 		})
@@ -289,7 +289,7 @@ func TestCreateOnlyEditPlansNothing(t *testing.T) {
 	r.Converges()
 	r.Holds(object{"id": "3", "key": "one-1111"})
 
-	r.Cloud.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
+	r.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
 	r.Set(keyTwo, edited).ApplyFails(cloudtest.Outage)
 	r.Has(object{"key": "one-1111"})
 }
@@ -357,7 +357,7 @@ func TestGeneratedKeyRotatesOnlyOnItsTrigger(t *testing.T) {
 	r.Has(object{"key": "key-2"})
 
 	// The resource saves its plan, so the trigger alone would not ask again.
-	r.Cloud.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
+	r.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
 	r.Set(`rotation = "2"`).ApplyFails(cloudtest.Outage)
 	r.Has(object{"key": "key-2"})
 	r.Converges()
@@ -375,7 +375,7 @@ func TestImportDoesNotRotateAGeneratedKey(t *testing.T) {
 
 func TestGeneratedKeySurvivesAFailedCreate(t *testing.T) {
 	r := hostKey().Start(t)
-	r.Cloud.Fail(cloudtest.AfterWrite)
+	r.Fail(cloudtest.AfterWrite)
 	r.Set().ApplyFails(cloudtest.Outage)
 	r.Succeeds("untaint", cloudtest.Address)
 	r.NoChanges()

@@ -188,17 +188,17 @@ func TestFailedSendIsRetriedEvenIfReverted(t *testing.T) {
 			r := start(t, account())
 			r.Set(setOne, versions[0]).Apply()
 
-			r.Cloud.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
+			r.Fail(cloudtest.BeforeWrite | cloudtest.SavedPlan)
 			r.Set(setTwo, versions[1]).ApplyFails(cloudtest.Outage)
 			r.Converges()
 			r.Holds(sent(two))
 
-			r.Cloud.Fail(cloudtest.AfterWrite)
+			r.Fail(cloudtest.AfterWrite)
 			r.Set(setOne, versions[0]).ApplyFails(cloudtest.Outage)
 			r.Set(setTwo, versions[1]).Converges()
 			r.Holds(sent(two))
 
-			r.Cloud.Fail(cloudtest.AfterWrite)
+			r.Fail(cloudtest.AfterWrite)
 			r.Set(setTwo, versions[1], edited).ApplyFails(cloudtest.Outage)
 			r.NoChanges()
 		})
@@ -208,7 +208,7 @@ func TestFailedSendIsRetriedEvenIfReverted(t *testing.T) {
 func TestCarelessResourceThatFailsLeaksNothingAndStaysTracked(t *testing.T) {
 	r := start(t, account())
 	for _, id := range []string{"create", "update"} {
-		r.Cloud.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
+		r.Fail(cloudtest.AfterWrite | cloudtest.SavedPlan)
 		if out := r.Set(setOne, fmt.Sprintf("description = %q", id)).ApplyFails(cloudtest.Outage); strings.Count(out, "Error:") != 1 {
 			t.Fatalf("a second error blames the provider:\n%s", out)
 		}
@@ -432,7 +432,7 @@ func TestFailedMoveIsUndoneWhenReverted(t *testing.T) {
 			}
 			r := c.Start(t, cli.WriteOnly)
 			r.Set(configs[0]).Apply()
-			r.Cloud.Fail(cloudtest.AfterWrite)
+			r.Fail(cloudtest.AfterWrite)
 			r.Set(configs[1]).ApplyFails(cloudtest.Outage)
 			r.Set(configs[0]).Converges()
 			r.Holds(sent(one))

@@ -137,8 +137,11 @@ func (t *tracker) Widen(s engine.Slot) {
 	}
 }
 
-func (t *tracker) deliver(s engine.Slot) (tftypes.Value, bool) {
-	return s.Config, s.Creating() || s.Entry().Intent == record.Send
+func (t *tracker) deliver(s engine.Slot) (tftypes.Value, bool) { return s.Config, sending(s) }
+
+// sending reports whether this apply sends the value.
+func sending(s engine.Slot) bool {
+	return !s.Config.IsNull() && (s.Creating() || s.Entry().Intent == record.Send)
 }
 
 func (t *tracker) Applied(s engine.Slot) {
@@ -146,9 +149,8 @@ func (t *tracker) Applied(s engine.Slot) {
 	if version.Set(version.Plan); !version.Plan.IsKnown() {
 		version.SetNull()
 	}
-	_, sent := t.deliver(s)
 	switch {
-	case !s.Config.IsNull() && (sent || s.Entry().Intent == record.Adopt):
+	case sending(s), s.Entry().Intent == record.Adopt:
 		s.SetEntry(t.entry(s, !version.Plan.IsKnown() || t.replace && t.version.Computed))
 	case t.usesOrdinary(s):
 		// The server has the ordinary attribute's value now.
@@ -192,7 +194,7 @@ func (t *tracker) entry(s engine.Slot, withDigest bool) record.Entry {
 
 func (t *tracker) Failed(s engine.Slot) {
 	version := s.Beside(t.version)
-	if _, sent := t.deliver(s); sent && !s.Config.IsNull() {
+	if sending(s) {
 		version.SetNull()
 		s.SetEntry(record.Entry{Status: record.InDoubt})
 		if t.ordinary != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // Source is the source address of the example or test provider with this name.
@@ -35,21 +36,21 @@ func (f *Folder) Write(name, content string) error {
 
 // Require declares the providers that the module uses.
 func (f *Folder) Require(names ...string) error {
-	var lines string
+	var lines strings.Builder
 	for _, name := range names {
-		lines += fmt.Sprintf("    %s = { source = %q }\n", name, Source(name))
+		fmt.Fprintf(&lines, "    %s = { source = %q }\n", name, Source(name))
 	}
-	return f.Write("providers.tf", "terraform {\n  required_providers {\n"+lines+"  }\n}\n")
+	return f.Write("providers.tf", "terraform {\n  required_providers {\n"+lines.String()+"  }\n}\n")
 }
 
 // Override makes the CLI run the providers that [Build] put in dir.
 func (f *Folder) Override(dir string, names ...string) error {
-	var lines string
+	var lines strings.Builder
 	for _, name := range names {
-		lines += fmt.Sprintf("    %q = %q\n", Source(name), dir)
+		fmt.Fprintf(&lines, "    %q = %q\n", Source(name), dir)
 	}
 	f.Env = append(f.Env, "TF_CLI_CONFIG_FILE="+filepath.Join(f.Dir, "cli.tfrc"))
-	return f.Write("cli.tfrc", "provider_installation {\n  dev_overrides {\n"+lines+"  }\n}\n")
+	return f.Write("cli.tfrc", "provider_installation {\n  dev_overrides {\n"+lines.String()+"  }\n}\n")
 }
 
 // Command prepares a run of the CLI in the folder, without colour.

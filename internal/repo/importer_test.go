@@ -27,10 +27,10 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 func TestImporterGetsNoTestHarnessAndNoAPIClient(t *testing.T) {
 	dir := t.TempDir()
 	library, _ := filepath.Abs(root)
-	program := "package main\n"
+	program := []string{"package main"}
 	for pkg := range strings.FieldsSeq(goCommand(t, root, "list", "./...")) {
 		if !strings.Contains(pkg, "/internal/") {
-			program += fmt.Sprintf("import _ %q\n", pkg)
+			program = append(program, fmt.Sprintf("import _ %q", pkg))
 		}
 	}
 	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
@@ -38,7 +38,7 @@ func TestImporterGetsNoTestHarnessAndNoAPIClient(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, content := range map[string]string{
-		"main.go": program + "func main() {}\n",
+		"main.go": strings.Join(append(program, "func main() {}"), "\n"),
 		"go.mod":  fmt.Sprintf("module example.com/importer\ngo 1.25.8\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, library),
 		"go.sum":  string(sums),
 	} {

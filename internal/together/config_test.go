@@ -138,7 +138,7 @@ func (h *history) editElements(kind string) {
 		elements = slices.Insert(elements, h.random.IntN(len(elements)+1), any(e))
 	case h.chance(4):
 		elements = slices.DeleteFunc(elements, func(other any) bool { return other.(object)["name"] == name })
-	case h.chance(4):
+	case h.chance(3):
 		h.random.Shuffle(len(elements), func(i, j int) { elements[i], elements[j] = elements[j], elements[i] })
 	default:
 		field := pick(h, "password", "invite")

@@ -138,9 +138,9 @@ func (h *history) failApply() {
 	h.editSome()
 	fault := pick(h, cloudtest.BeforeWrite, cloudtest.AfterWrite) | pick(h, 0, cloudtest.SavedPlan)
 	h.t.Log("  apply with fault", fault)
-	h.Cloud.Fail(fault)
+	h.Fail(fault)
 	h.run("apply", "-auto-approve")
-	h.Cloud.Fail(0)
+	h.Fail(0)
 	if h.chance(2) {
 		h.t.Log("  revert")
 		h.config = copyOf(h.applied)
@@ -197,8 +197,9 @@ func (h *history) run(args ...string) (code int) {
 // settle checks that one clean apply puts everything right.
 func (h *history) settle() {
 	h.t.Helper()
-	if h.run("apply", "-auto-approve") != 0 && h.run("apply", "-auto-approve") != 0 { // Again only after the harmless error.
-		h.t.Fatal("a clean apply failed")
+	if h.run("apply", "-auto-approve") != 0 {
+		h.t.Log("  met the harmless error")
+		h.Apply()
 	}
 	clear(h.late)
 	h.run("plan", "-detailed-exitcode")

@@ -85,7 +85,7 @@ func writeRelease(t *testing.T, dir string) {
 	}
 	r.Apply()
 	keep("applied")
-	r.Cloud.Fail(cloudtest.AfterWrite)
+	r.Fail(cloudtest.AfterWrite)
 	r.ApplyFails(cloudtest.Outage, changedPassword, nextGeneration)
 	keep("failed")
 }
