@@ -53,14 +53,14 @@ func TestValueIsSentOnceWhenItChanges(t *testing.T) {
 		PostApplyFunc: f.sent(values{"token": first}),
 	}, resource.TestStep{
 		Config: f.bundle(token(second)),
-		ConfigPlanChecks: plans(bundleAddress, plancheck.ResourceActionUpdate,
+		ConfigPlanChecks: updatesInPlace(bundleAddress,
 			plancheck.ExpectUnknownValue(bundleAddress, tfjsonpath.New("values_wo_version")),
 			plancheck.ExpectKnownValue(bundleAddress, tfjsonpath.New("id"), knownvalue.StringExact(bundleName))),
 		PostApplyFunc: f.sent(values{"token": second}),
 	}, resource.TestStep{
 		// ignore_changes holds, even in an update that has another cause.
 		Config:           f.bundle(token(third), `values_wo_version = 1`, `lifecycle { ignore_changes = [values_wo] }`),
-		ConfigPlanChecks: plans(bundleAddress, plancheck.ResourceActionUpdate),
+		ConfigPlanChecks: updatesInPlace(bundleAddress),
 		PostApplyFunc:    f.sent(),
 	}, resource.TestStep{
 		// Removing the value clears nothing.
@@ -149,7 +149,7 @@ func TestImportedBundleIsUpdatedInPlace(t *testing.T) {
 	f.Bundles.Edit(bundleName, func(b *sandbox.Bundle) { b.Values = values{"token": first} })
 	f.run(resource.TestStep{
 		Config:           f.bundle(token(second)) + importBlock(bundleAddress, bundleName),
-		ConfigPlanChecks: plans(bundleAddress, plancheck.ResourceActionUpdate),
+		ConfigPlanChecks: updatesInPlace(bundleAddress),
 		PostApplyFunc:    f.sent(values{"token": second}),
 	})
 }

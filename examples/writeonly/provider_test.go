@@ -70,8 +70,8 @@ func (f fixture) run(steps ...resource.TestStep) {
 	})
 }
 
-func plans(address string, action plancheck.ResourceActionType, more ...plancheck.PlanCheck) resource.ConfigPlanChecks {
-	return resource.ConfigPlanChecks{PreApply: append(more, plancheck.ExpectResourceAction(address, action))}
+func updatesInPlace(address string, more ...plancheck.PlanCheck) resource.ConfigPlanChecks {
+	return resource.ConfigPlanChecks{PreApply: append(more, plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate))}
 }
 
 func importBlock(address, id string) string {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
-	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 	vault "github.com/hashicorp/vault/api"
 
 	"github.com/providerkit/providerkit/internal/clitest"
@@ -105,7 +104,7 @@ func TestImportedUserIsNotReplacedOverItsSpelling(t *testing.T) {
 	f.console(map[string]any{"password": first, "policies": "readers"})
 	f.run(resource.TestStep{
 		Config:           f.user(second, `policies = ["Readers"]`) + importBlock(userAddress, strings.ToLower(f.name)),
-		ConfigPlanChecks: plans(userAddress, plancheck.ResourceActionUpdate),
+		ConfigPlanChecks: updatesInPlace(userAddress),
 		PostApplyFunc:    f.logsIn(second, "readers"),
 	})
 }
