@@ -58,8 +58,9 @@ func (h *history) firstConfig() object {
 	return config
 }
 
-// edit makes one change that a user might, and describes it.
-func (h *history) edit() string {
+// edit makes one change that a user might, of a kind whose name holds the text,
+// and returns that name.
+func (h *history) edit(kind string) string {
 	c := h.config
 	edits := map[string]func(){
 		"description": func() { c["description"] = pick[any](h, nil, h.fresh("text")) },
@@ -73,13 +74,13 @@ func (h *history) edit() string {
 		"labels": func() {
 			c["labels"] = pick[any](h, nil, object{}, object{"a": h.fresh("a")}, object{"a": "1", "b": "2"}, object{"b": "2", "c": nil})
 		},
-		"api_key":   func() { c["api_key"] = pick[any](h, nil, h.fresh("key"), h.fresh("key")) },
-		"bootstrap": func() { c["bootstrap"] = pick[any](h, nil, object{"k": h.fresh("boot")}, object{"k": h.fresh("boot")}) },
-		"rotation":  func() { c["rotation"] = h.fresh("rotation") },
-		"password":  func() { c["password"], c["password_wo"] = h.fresh("password"), nil },
-		"users":     func() { h.editElements("users") },
-		"more":      func() { h.editElements("users") },
-		"mounts":    func() { h.editElements("mounts") },
+		"api_key":     func() { c["api_key"] = pick[any](h, nil, h.fresh("key"), h.fresh("key")) },
+		"bootstrap":   func() { c["bootstrap"] = pick[any](h, nil, object{"k": h.fresh("boot")}, object{"k": h.fresh("boot")}) },
+		"rotation":    func() { c["rotation"] = h.fresh("rotation") },
+		"password":    func() { c["password"], c["password_wo"] = h.fresh("password"), nil },
+		"users":       func() { h.editElements("users") },
+		"users again": func() { h.editElements("users") },
+		"mounts":      func() { h.editElements("mounts") },
 	}
 	if !h.adopting {
 		// An imported object is taken to have whatever is first configured.
@@ -115,6 +116,7 @@ func (h *history) edit() string {
 			},
 		})
 	}
+	maps.DeleteFunc(edits, func(name string, _ func()) bool { return !strings.Contains(name, kind) })
 	name := pick(h, slices.Sorted(maps.Keys(edits))...)
 	if edits[name](); c["password_wo"] == nil {
 		delete(c, "password_wo")

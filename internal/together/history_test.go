@@ -45,7 +45,7 @@ func TestRandomHistories(t *testing.T) {
 			h := &history{Run: everything(withWriteOnly).Start(t), t: t, random: rand.New(rand.NewPCG(seed, 0)), withWriteOnly: withWriteOnly}
 			h.config, h.late = h.firstConfig(), map[string]bool{}
 			for range 12 {
-				h.edit()
+				h.edit("")
 			}
 			h.Late("x")
 			for step := range *steps {
@@ -78,7 +78,7 @@ func (h *history) disturb() {
 
 func (h *history) editSome() {
 	for range 1 + h.random.IntN(3) {
-		h.t.Log("  edit", h.edit())
+		h.t.Log("  edit", h.edit(""))
 	}
 }
 
@@ -135,8 +135,9 @@ func (h *history) console() {
 }
 
 func (h *history) failApply() {
-	h.editSome()
-	fault := pick(h, cloudtest.BeforeWrite, cloudtest.AfterWrite) | pick(h, 0, cloudtest.SavedPlan)
+	// Failures matter most to secrets.
+	h.t.Log("  edit", h.edit(""), h.edit("password"), h.edit(pick(h, "users", "mounts", "api_key", "rotation")))
+	fault := pick(h, cloudtest.BeforeWrite, cloudtest.AfterWrite, cloudtest.AfterWrite) | pick(h, 0, cloudtest.SavedPlan)
 	h.t.Log("  apply with fault", fault)
 	h.Fail(fault)
 	h.run("apply", "-auto-approve")
