@@ -381,3 +381,14 @@ func TestGeneratedKeySurvivesAFailedCreate(t *testing.T) {
 	r.NoChanges()
 	r.Has(object{"key": "key-1"})
 }
+
+func TestHiddenEditUnderAnUnknownKeyStopsHarmlessly(t *testing.T) {
+	inner := attributes{"first": sensitive(optional(planmodifiers.CreateOnly()))}
+	cloud := func() *cloudtest.Cloud { return &cloudtest.Cloud{Attributes: attributes{}} }
+	eachCollection(t, inner, cloud, func(t *testing.T, r *cloudtest.Run, k collection) {
+		r.Set(k.spell("name = \"a\"\nfirst = \"one\"")).Apply()
+		r.Set(k.spell("name = "+r.Late("a")+"\nfirst = \"two\"")).ApplyFails("inconsistent final plan")
+		r.NoChanges()
+		r.Sent(object{})
+	})
+}
