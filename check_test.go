@@ -36,7 +36,7 @@ func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
 	secret := func(opts ...pm.SecretOption) attributes {
 		return attributes{"a": text("OS", pm.PreserveSecret(opts...))}
 	}
-	tracked := func(opts ...writeonly.Option) attributes {
+	tracked := func(opts ...writeonly.TrackOption) attributes {
 		return attributes{"a": text("OW", writeonly.TrackChanges("v", opts...)), "v": text("O"), "c": text("C")}
 	}
 	keys := func(of string) schema.Attribute {

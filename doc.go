@@ -9,7 +9,7 @@
 //	planmodifiers  requested and effective values; secrets that the API hides
 //	writeonly      secrets that stay out of state, yet are sent when they change
 //	ephemeral      credentials that are renewed, rotated, explained and revoked
-//	validators     rules that depend on another attribute; checks that print no secret
+//	validators     checks that depend on another attribute, or that print no secret
 //	providertest   assert warnings, leaks and the life of an ephemeral resource
 //
 // # Rules

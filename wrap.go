@@ -71,14 +71,16 @@ func Unwrap(r resource.Resource) resource.Resource {
 }
 
 // Check returns every mistake in the resources' schemas and rules that would
-// stop the provider from loading, or nil. It needs no CLI and no API, and takes
-// factories with or without [Wrap]:
+// stop the provider from loading, or nil. It needs no CLI and no API:
 //
 //	func TestSchemas(t *testing.T) {
 //		if err := providerkit.Check(t.Context(), New().Resources(t.Context())...); err != nil {
 //			t.Fatal(err)
 //		}
 //	}
+//
+// It takes factories with or without [Wrap], and so does not notice that Wrap is
+// missing: the first plan does. Nor does it run validators or plan modifiers.
 func Check(ctx context.Context, factories ...func() resource.Resource) error {
 	var problems []error
 	for _, factory := range Wrap(factories...) {

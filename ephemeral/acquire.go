@@ -51,6 +51,10 @@ func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, type
 		return types.StringNull()
 	}
 
+	if !k.running.Load() {
+		tflog.Warn(ctx, "The provider is not served inside Keeper.Run, so a failed run will not revoke this credential")
+	}
+
 	err := e.acquire(ctx, resp, issue)
 	if err == nil && (ctx.Err() != nil || k.isStopped()) {
 		err = errStopping

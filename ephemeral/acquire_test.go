@@ -125,7 +125,7 @@ func TestOpenMayAcquireNothing(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
 		w.onOpen = func(context.Context, *expiry.Keeper, *ephemeral.OpenResponse) {}
 		w.Open("kit_token", "").Close()
-		expectEqual(t, "calls", w.recorder.EphemeralCalls("kit_token"), providertest.EphemeralCalls{Open: 1, Close: 1})
+		expectEqual(t, "calls", w.recorder.EphemeralCalls(t, "kit_token"), providertest.EphemeralCalls{Open: 1, Close: 1})
 		w.ExpectNoWarning(t)
 	})
 }
@@ -150,7 +150,7 @@ func TestPanicIsReportedWithoutItsValue(t *testing.T) {
 				} else {
 					w.ExpectWarning(t, authorsMistake, what)
 				}
-				if w.renewCalls() > 1 {
+				if w.renewCalls(t) > 1 {
 					t.Error("a function that panicked was called again")
 				}
 			})

@@ -40,7 +40,7 @@ resource "terraform_data" "consumer" {
 	if !clitest.Contains(out, "Its Renew function panicked") || strings.Contains(out, secret) {
 		t.Errorf("want the panic and no token in:\n%s", out)
 	}
-	expectEqual(t, "calls", rec.EphemeralCalls("kit_token"), providertest.EphemeralCalls{Open: 2, Renew: 1, Close: 2})
+	expectEqual(t, "calls", rec.EphemeralCalls(t, "kit_token"), providertest.EphemeralCalls{Open: 2, Renew: 1, Close: 2})
 	rec.ExpectNoLeak(t, secret)
 	s.expectClean(t)
 }

@@ -26,7 +26,7 @@ func TestCloseSaysHowNearTheExpiryWas(t *testing.T) {
 				time.Sleep(open)
 				block.Close()
 				expectEqual(t, "revocations", s.count("revoke"), 1)
-				expectEqual(t, "Renew calls", w.renewCalls(), 0)
+				expectEqual(t, "Renew calls", w.renewCalls(t), 0)
 				if want == nil {
 					w.ExpectNoWarning(t)
 					return
@@ -139,7 +139,7 @@ func TestShutdownRevokesInParallelWhatWasNeverClosed(t *testing.T) {
 
 		took := timed(func() { expectText(t, w.keeper.Shutdown(), "ephemeral.kit_token could not be revoked") })
 		expectEqual(t, "Shutdown took", took, 1500*time.Millisecond)
-		expectEqual(t, "Close calls", w.recorder.EphemeralCalls("kit_token").Close, 0)
+		expectEqual(t, "Close calls", w.recorder.EphemeralCalls(t, "kit_token").Close, 0)
 		s.expectClean(t)
 	})
 }

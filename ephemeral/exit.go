@@ -41,6 +41,7 @@ func (k *Keeper) Run(ctx context.Context, serve func(context.Context) error) err
 }
 
 func (k *Keeper) run(ctx context.Context, serve func(context.Context) error) error {
+	k.running.Store(true)
 	served := make(chan error, 1)
 	go func() { served <- serve(ctx) }()
 

@@ -236,7 +236,7 @@ func (w *world) open(issue issueFunc) *providertest.EphemeralBlock {
 	return w.Open("kit_token", "")
 }
 
-func (w *world) renewCalls() int { return w.recorder.EphemeralCalls("kit_token").Renew }
+func (w *world) renewCalls(t *testing.T) int { return w.recorder.EphemeralCalls(t, "kit_token").Renew }
 
 // inEachCore runs a test under both simulated cores. Every such test also checks
 // that no token leaks, and that the keeper's table ends empty.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
@@ -24,6 +25,7 @@ type Keeper struct {
 	serial  uint64
 	entries map[uint64]*entry
 	stopped bool
+	running atomic.Bool // whether Run has been called
 }
 
 // recordKey is the one key of private state that the package uses.

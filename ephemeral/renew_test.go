@@ -34,7 +34,7 @@ func TestLeaseWithNoExpiryIsOnlyRevoked(t *testing.T) {
 		for _, block := range blocks {
 			block.Close()
 		}
-		expectEqual(t, "Renew calls", w.renewCalls(), 0)
+		expectEqual(t, "Renew calls", w.renewCalls(t), 0)
 		w.ExpectNoWarning(t)
 		s.expectClean(t)
 	})
@@ -87,7 +87,7 @@ func TestRenewalEndsAtTheMaximum(t *testing.T) {
 				expectText(t, w.keeper.Explain(block.Text("token"), errors.New("403")), "403\n\n", "cannot be renewed beyond its maximum lifetime of")
 				block.Close()
 				w.ExpectWarning(t, "Credential Expired", "maximum lifetime")
-				if n := w.renewCalls(); n > 5 {
+				if n := w.renewCalls(t); n > 5 {
 					t.Errorf("%d renewals in two and a half TTLs", n)
 				}
 			})
@@ -127,7 +127,7 @@ func TestNoAnswerCausesAHotLoop(t *testing.T) {
 				})
 				time.Sleep(time.Minute)
 				block.Close()
-				if n := w.renewCalls(); n == 0 || n > c.most {
+				if n := w.renewCalls(t); n == 0 || n > c.most {
 					t.Errorf("%d renewals in a minute, want 1 to %d", n, c.most)
 				}
 			})

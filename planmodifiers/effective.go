@@ -203,7 +203,7 @@ func (e *effective) mirror(remote tftypes.Value) tftypes.Value {
 }
 
 func (e *effective) explain(r, twin engine.Slot, remote tftypes.Value) string {
-	outcome := "Terraform will not ask again until one of the two changes."
+	outcome := "This plans no further change."
 	if e.reaction == Fail {
 		outcome = "The object is kept in state, and the next apply will ask again."
 	}

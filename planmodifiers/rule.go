@@ -48,7 +48,10 @@ func KeyedBy(name string, more ...string) Rule {
 //   - unchanged [OmitUnchanged] secrets are null.
 //
 // A model read from it may be saved as state: the rules put the planned values
-// back. Pass the context that Update was given. Create sends req.Plan as it is.
+// back. Create sends req.Plan as it is.
+//
+// The rules travel in the context that Update was given, so pass that or one made
+// from it. With any other, as in a resource without rules, the result is req.Plan.
 func PlanToSend(ctx context.Context, req resource.UpdateRequest) tfsdk.Plan {
 	if toSend, ok := engine.ToSend(ctx); ok {
 		req.Plan.Raw = toSend

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -79,13 +80,26 @@ type EphemeralCalls struct {
 
 // EphemeralCalls returns the calls in the current step, failed ones included, to
 // all instances of the ephemeral resource type, such as "cloud_token". Each plan
-// and each apply opens its own instances.
-func (r *Recorder) EphemeralCalls(typeName string) EphemeralCalls {
+// and each apply opens its own instances. A type that the provider does not have
+// fails the test.
+func (r *Recorder) EphemeralCalls(t testing.TB, typeName string) EphemeralCalls {
+	t.Helper()
+	if !r.hasEphemeral(typeName) {
+		t.Errorf("the provider has no ephemeral resource type %q: give its full name", typeName)
+	}
 	return EphemeralCalls{
 		Open:  r.tape.count(call{"OpenEphemeralResource", typeName}),
 		Renew: r.tape.count(call{"RenewEphemeralResource", typeName}),
 		Close: r.tape.count(call{"CloseEphemeralResource", typeName}),
 	}
+}
+
+func (r *Recorder) hasEphemeral(typeName string) bool {
+	if r.provider == nil {
+		return false
+	}
+	metadata, err := r.provider.GetMetadata(context.Background(), &tfprotov6.GetMetadataRequest{})
+	return err == nil && slices.Contains(metadata.EphemeralResources, tfprotov6.EphemeralResourceMetadata{TypeName: typeName})
 }
 
 func holding(warnings []warning, texts []string) []warning {

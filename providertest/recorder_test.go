@@ -68,7 +68,7 @@ func TestEphemeralCallsAreCountedByTypeAndStep(t *testing.T) {
 				}
 			}
 		}`).Succeeds("plan", "-out=plan")
-	if got := rec.EphemeralCalls("kit_token"); got.Open != 1 || got.Close != 1 {
+	if got := rec.EphemeralCalls(t, "kit_token"); got.Open != 1 || got.Close != 1 {
 		t.Errorf("a plan made the calls %+v", got)
 	}
 	for len(renewals) > 0 {
@@ -77,11 +77,12 @@ func TestEphemeralCallsAreCountedByTypeAndStep(t *testing.T) {
 
 	rec.BeginStep()
 	w.Apply("plan")
-	if got, want := rec.EphemeralCalls("kit_token"), (providertest.EphemeralCalls{Open: 1, Renew: 1, Close: 1}); got != want {
+	if got, want := rec.EphemeralCalls(t, "kit_token"), (providertest.EphemeralCalls{Open: 1, Renew: 1, Close: 1}); got != want {
 		t.Errorf("an apply made the calls %+v, want %+v", got, want)
 	}
-	if got := rec.EphemeralCalls("kit_other"); got != (providertest.EphemeralCalls{}) {
-		t.Errorf("another type got the calls %+v", got)
+	var misspelt verdict
+	if got := rec.EphemeralCalls(&misspelt, "kit_other"); got != (providertest.EphemeralCalls{}) || misspelt.failures == "" {
+		t.Errorf("a type that does not exist got the calls %+v, and the failure %q", got, misspelt.failures)
 	}
 }
 

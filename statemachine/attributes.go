@@ -137,7 +137,7 @@ func (v stateValidator[T, S]) MarkdownDescription(ctx context.Context) string {
 }
 
 func (v stateValidator[T, S]) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if err := v.Validate(); err != nil {
+	if err := v.Check(); err != nil {
 		resp.Diagnostics.Append(diag.WithPath(req.Path, Diagnostic("attribute "+req.Path.String(), err)))
 		return
 	}

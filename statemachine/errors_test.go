@@ -138,5 +138,6 @@ func TestFromHTTP(t *testing.T) {
 		})
 	}
 	wantEqual(t, "without a response", statemachine.FromHTTP(errAPI, nil), errAPI)
-	wantEqual(t, "without an error", statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusNotFound}), nil)
+	wantEqual(t, "a success", statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusOK}), nil)
+	wantErr(t, statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusNotFound}), statemachine.ErrNotFound, "404 Not Found")
 }

@@ -89,9 +89,9 @@ func (m Machine[T, S]) Collapse(status S) S {
 	return status
 }
 
-// Validate reports a contradiction in the declaration, as an error that matches
+// Check reports a contradiction in the declaration, as an error that matches
 // [ErrInvalid]. Every wait does this first; call it to find out in a unit test.
-func (m Machine[T, S]) Validate() error {
+func (m Machine[T, S]) Check() error {
 	if m.Status == nil {
 		return invalid("Machine.Status is nil; set it to a function that returns the object's status")
 	}

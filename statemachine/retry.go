@@ -24,11 +24,15 @@ func RetryAfter(err error, delay time.Duration) error {
 
 // FromHTTP marks the error of a request by its response: 404 and 410 match
 // [ErrNotFound]; 408, 429 and any 5xx but 501 are [Retryable], and obey a
-// Retry-After header. It returns any other error unchanged, as it does if err or
-// resp is nil.
+// Retry-After header. It returns any other error unchanged, as it does if resp is
+// nil. If err is nil, as it is from [http.Client.Do], a status of 400 or more
+// makes one.
 func FromHTTP(err error, resp *http.Response) error {
-	if err == nil || resp == nil {
+	if resp == nil || err == nil && resp.StatusCode < http.StatusBadRequest {
 		return err
+	}
+	if err == nil {
+		err = fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 	switch code := resp.StatusCode; {
 	case code == http.StatusNotFound, code == http.StatusGone:

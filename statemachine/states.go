@@ -95,7 +95,7 @@ func (s States[T, S]) Update(ctx context.Context, get Getter[T], prior, planned 
 // On [ErrNotFound], remove the resource from state. If the prior state's goal is
 // Gone, Read calls nothing and keeps it.
 func (s States[T, S]) Read(ctx context.Context, get Getter[T], prior types.String) (Observation[T], error) {
-	if err := s.Validate(); err != nil {
+	if err := s.Check(); err != nil {
 		return Observation[T]{State: prior}, err
 	}
 	if state, _ := s.find(prior.ValueString()); state.Goal.Gone {
@@ -106,7 +106,7 @@ func (s States[T, S]) Read(ctx context.Context, get Getter[T], prior types.Strin
 }
 
 func (s States[T, S]) change(ctx context.Context, get Getter[T], prior, planned types.String) (Observation[T], error) {
-	if err := s.Validate(); err != nil {
+	if err := s.Check(); err != nil {
 		return Observation[T]{State: prior}, err
 	}
 	if planned.IsUnknown() || planned.IsNull() {
@@ -163,11 +163,11 @@ func (s States[T, S]) find(name string) (State[T, S], bool) {
 	return State[T, S]{}, false
 }
 
-// Validate reports a contradiction in the declaration or its Machine, as an error
+// Check reports a contradiction in the declaration or its Machine, as an error
 // that matches [ErrInvalid]. The state attribute reports it too, as soon as a
 // configuration is validated.
-func (s States[T, S]) Validate() error {
-	if err := s.Machine.Validate(); err != nil {
+func (s States[T, S]) Check() error {
+	if err := s.Machine.Check(); err != nil {
 		return err
 	}
 	if err := s.Machine.checkCanSettle(); err != nil {

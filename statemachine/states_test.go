@@ -135,6 +135,7 @@ func TestContradictoryStatesAreReportedEverywhere(t *testing.T) {
 	} {
 		s, get := power(nil), answers("available").get
 		spoil(&s)
+		wantErr(t, s.Check(), statemachine.ErrInvalid, says)
 		wantErr(t, errOf(s.Read(t.Context(), get, value("on"))), statemachine.ErrInvalid, says)
 		wantErr(t, errOf(s.Create(t.Context(), get, value("on"))), statemachine.ErrInvalid, says)
 		if got := validate(s, "null"); !strings.HasPrefix(got, "Invalid Provider Implementation") || !strings.Contains(got, says) {

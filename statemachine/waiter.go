@@ -46,7 +46,7 @@ func (m Machine[T, S]) begin(get Getter[T], awaited string, mistake error) *wait
 	if get == nil {
 		mistake = invalid("the get function is nil; pass one that fetches the object")
 	}
-	if w.err = cmp.Or(m.Validate(), mistake); w.err == nil {
+	if w.err = cmp.Or(m.Check(), mistake); w.err == nil {
 		w.err = w.restart(m.BackOff, m.Expected)
 	}
 	return w

@@ -10,7 +10,7 @@ import (
 
 // A Condition is a statement about the configuration, made by [Equals], [OneOf] or
 // [IsSet] and combined by [Not], [All] and [Any]. It is true, false or, while it
-// depends on a value that is not known yet, unknown. A rule applies only when its
+// depends on a value that is not known yet, unknown. A validator applies only when its
 // condition is true.
 type Condition interface {
 	check(subject) error

@@ -1,8 +1,8 @@
 // Package validators adds to terraform-plugin-framework-validators what it lacks:
-// rules that depend on another attribute's value, failures that do not print a
+// checks that depend on another attribute's value, failures that do not print a
 // secret, and durations.
 //
-// # Conditional rules
+// # Conditional validators
 //
 // When a server's rule is known, say it in the schema, and the user hears of it
 // from validate and not halfway through an apply:
@@ -14,18 +14,18 @@
 //		validators.When(categoryA, stringvalidator.OneOf("high")),
 //	}},
 //
-// A rule is [RequiredWhen], [ForbiddenWhen] or [When], which runs any other
-// validators. Each is a [Validator], which suits attributes of all twelve types,
-// and blocks. Its message states the condition, less the values of an attribute
-// that is Sensitive or write-only.
+// There are three: [RequiredWhen], [ForbiddenWhen], and [When], which runs any
+// other validators. Each is a [Validator], which suits attributes of all twelve
+// types, and blocks. Its message states the condition, less the values of an
+// attribute that is Sensitive or write-only.
 //
 // A [Condition] is [Equals], [OneOf] or [IsSet], or several under [Not], [All] and
 // [Any]. It sees the configuration alone: no Default, no state. While it depends on
-// an unknown value the rule waits, and the CLI validates again once that is known.
+// an unknown value the validator waits, and the CLI asks again once that is known.
 //
 // # Paths
 //
-// A path is absolute, or relative to the attribute that has the rule:
+// A path is absolute, or relative to the attribute that has the validator:
 // path.MatchRelative().AtParent().AtName("protocol") is a sibling, in the same
 // element of a list, set or map. What is under a null parent, or at an index or key
 // that does not exist, is null. What is under an unknown parent is unknown. With a

@@ -67,7 +67,8 @@ type Request interface {
 //
 // In Update the attribute needs [TrackChanges] or [CreateOnly]. Pass the context
 // that the method was given, and in a list the index that the element has in the
-// plan.
+// plan. An Update that does not ask for a tracked value that has changed is an
+// error, since the change would be lost.
 func Get[T any, R Request](ctx context.Context, req R, p path.Path) (Secret[T], diag.Diagnostics) {
 	var d delivery
 	var err error

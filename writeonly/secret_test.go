@@ -15,10 +15,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"github.com/hashicorp/terraform-plugin-log/tflogtest"
 
+	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/clitest"
 	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/fake"
 	"github.com/providerkit/providerkit/writeonly"
 )
 
@@ -71,3 +76,30 @@ func TestMisuseIsExplainedWithoutTheSecret(t *testing.T) {
 }
 
 func second[T any](_ T, diags diag.Diagnostics) diag.Diagnostics { return diags }
+
+func TestUpdateThatNeverAsksLosesNothing(t *testing.T) {
+	t.Parallel()
+	forgetful := fake.Resource{Attributes: account().Attributes}
+	w := clitest.Serve(t, fake.Name, fake.Server(providerkit.Wrap(forgetful.New)...), cli.WriteOnly)
+	w.Config(`resource "kit_thing" "x" { %s }`, setOne).Apply()
+	for range 2 {
+		w.Config(`resource "kit_thing" "x" { %s }`, setTwo).ApplyFails("secret was due to be sent, but Update did not ask for it")
+	}
+}
+
+func TestWrappedCreateCanBeCalledDirectly(t *testing.T) {
+	r := providerkit.Wrap(account().Resource)[0]()
+	var served resource.SchemaResponse
+	r.Schema(t.Context(), resource.SchemaRequest{}, &served)
+	raw := func(o object) tftypes.Value {
+		return cloudtest.FromGo(served.Schema.Type().TerraformType(t.Context()), o)
+	}
+	resp := resource.CreateResponse{State: tfsdk.State{Schema: served.Schema}}
+	r.Create(t.Context(), resource.CreateRequest{
+		Config: tfsdk.Config{Schema: served.Schema, Raw: raw(sent(one))},
+		Plan:   tfsdk.Plan{Schema: served.Schema, Raw: raw(object{})},
+	}, &resp)
+	if resp.Diagnostics.HasError() || resp.State.Raw.IsNull() {
+		t.Errorf("got %v, %v", resp.State.Raw, resp.Diagnostics)
+	}
+}

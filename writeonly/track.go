@@ -37,7 +37,7 @@ type Rule = engine.Modifier
 //   - For an object that was imported, or is older than the rule, nothing is
 //     recorded: the value is sent once (but see [AssumeSent]), unless its version
 //     is unchanged, and the object is never replaced.
-func TrackChanges(version string, opts ...Option) Rule {
+func TrackChanges(version string, opts ...TrackOption) Rule {
 	return engine.Declaration{
 		Name: "TrackChanges",
 		Doc:  "This value is not stored. It is sent when it changes, or when " + version + " does.",
@@ -54,8 +54,8 @@ func TrackChanges(version string, opts ...Option) Rule {
 	}
 }
 
-// An Option tunes [TrackChanges].
-type Option interface{ apply(*options) }
+// A TrackOption tunes [TrackChanges].
+type TrackOption interface{ apply(*options) }
 
 type options struct {
 	replace, assumeSent bool
@@ -73,14 +73,14 @@ func (f option) apply(o *options) { f(o) }
 //
 // With a Computed version this keeps a digest even while the user sets one, so
 // that adding or removing a version does not replace the object by itself.
-func ReplaceOnChange() Option {
+func ReplaceOnChange() TrackOption {
 	return option(func(o *options) { o.replace = true })
 }
 
 // AssumeSent takes it that an object about which nothing is recorded, such as an
 // imported one, already has the configured secret. One update records it, and
 // [Secret.Changed] is false. The default is to send it once.
-func AssumeSent() Option {
+func AssumeSent() TrackOption {
 	return option(func(o *options) { o.assumeSent = true })
 }
 
@@ -92,7 +92,7 @@ func AssumeSent() Option {
 //
 // Let the user set only one of them, with a ConflictsWith validator, and do not
 // put RequiresReplace on the ordinary one, which would fire on its removal.
-func Supersedes(sibling string) Option {
+func Supersedes(sibling string) TrackOption {
 	return option(func(o *options) { o.supersedes = sibling })
 }
 

@@ -43,7 +43,7 @@ func writeOnly(rule writeonly.Rule) schema.StringAttribute {
 }
 
 // account keeps its secret when a request has none, and never returns it.
-func account(opts ...writeonly.Option) *cloudtest.Cloud {
+func account(opts ...writeonly.TrackOption) *cloudtest.Cloud {
 	return &cloudtest.Cloud{
 		Attributes: attributes{
 			"secret":   writeOnly(writeonly.TrackChanges("revision", opts...)),
@@ -223,14 +223,14 @@ func TestCarelessResourceThatFailsLeaksNothingAndStaysTracked(t *testing.T) {
 func TestImportAndAdoptionNeverReplace(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
-		opts    []writeonly.Option
+		opts    []writeonly.TrackOption
 		version string
 		sent    any
 	}{
 		"digest":           {sent: one},
 		"version":          {version: "revision = 1", sent: one},
-		"assumed, digest":  {opts: []writeonly.Option{writeonly.AssumeSent()}},
-		"assumed, version": {opts: []writeonly.Option{writeonly.AssumeSent()}, version: "revision = 1"},
+		"assumed, digest":  {opts: []writeonly.TrackOption{writeonly.AssumeSent()}},
+		"assumed, version": {opts: []writeonly.TrackOption{writeonly.AssumeSent()}, version: "revision = 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, account(append(tc.opts, writeonly.ReplaceOnChange())...))
@@ -267,12 +267,12 @@ func TestReplaceOnChangeIsNotSetOffByAVersionAlone(t *testing.T) {
 func TestMarkChanged(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
-		opts        []writeonly.Option
+		opts        []writeonly.TrackOption
 		version, id string
 	}{
 		"digest":  {id: "1"},
 		"version": {version: "revision = 1", id: "1"},
-		"replace": {opts: []writeonly.Option{writeonly.ReplaceOnChange()}, version: "revision = 1", id: "2"},
+		"replace": {opts: []writeonly.TrackOption{writeonly.ReplaceOnChange()}, version: "revision = 1", id: "2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := account(tc.opts...)
@@ -449,7 +449,7 @@ func TestFirstValueIsSentWithoutANewVersion(t *testing.T) {
 
 func TestNewVersionWaitsForAValue(t *testing.T) {
 	t.Parallel()
-	for id, opts := range map[string][]writeonly.Option{"1": nil, "2": {writeonly.ReplaceOnChange()}} {
+	for id, opts := range map[string][]writeonly.TrackOption{"1": nil, "2": {writeonly.ReplaceOnChange()}} {
 		t.Run("object "+id, func(t *testing.T) {
 			r := start(t, account(opts...))
 			r.Set(setOne, "revision = 1").Apply()

@@ -145,6 +145,12 @@ func sending(s engine.Slot) bool {
 }
 
 func (t *tracker) Applied(s engine.Slot) {
+	// With ReplaceOnChange, Update may have no way to send the value.
+	if sending(s) && !s.Creating() && !s.Borrowed() && !t.replace {
+		s.Mistake(fmt.Sprintf("%s was due to be sent, but Update did not ask for it, so the change would be lost: call writeonly.Get.", s.Address()))
+		t.Failed(s)
+		return
+	}
 	version := s.Beside(t.version)
 	if version.Set(version.Plan); !version.Plan.IsKnown() {
 		version.SetNull()

@@ -53,7 +53,7 @@ resource "renewal_job" "deploy" {
 	if err := keeper.Shutdown(); err != nil || api.Tokens.Live() != 0 {
 		t.Errorf("%d tokens are alive: %v", api.Tokens.Live(), err)
 	}
-	if calls := rec.EphemeralCalls("renewal_api_token"); calls.Open != len(api.Tokens.Issued()) || calls.Close == 0 || calls.Renew != 0 {
+	if calls := rec.EphemeralCalls(t, "renewal_api_token"); calls.Open != len(api.Tokens.Issued()) || calls.Close == 0 || calls.Renew != 0 {
 		t.Errorf("%+v for %d tokens", calls, len(api.Tokens.Issued()))
 	}
 	rec.ExpectNoWarning(t)

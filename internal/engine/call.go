@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -28,6 +29,8 @@ type call struct {
 	record  record.Record
 	damaged bool // the stored record could not be read
 	dirty   bool // the record differs from the stored one
+
+	borrowed map[string]bool // the addresses that the author's code asked about
 
 	planning, updating, wary bool
 	wishes                   []wish
@@ -132,7 +135,8 @@ func (c *call) dropOrphans() {
 }
 
 func (c *call) save(to private) {
-	if !c.dirty {
+	// Only the framework can make private state, so a unit test's response has none.
+	if !c.dirty || reflect.ValueOf(to).IsNil() {
 		return
 	}
 	data, err := c.record.Encode()

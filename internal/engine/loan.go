@@ -19,6 +19,7 @@ type loan struct {
 type loanKey struct{}
 
 func (c *call) lend(ctx context.Context) context.Context {
+	c.borrowed = map[string]bool{}
 	return context.WithValue(ctx, loanKey{}, &loan{call: c})
 }
 
@@ -58,7 +59,11 @@ func Borrow[R Rule](ctx context.Context, p path.Path, use func(R, Slot)) bool {
 	}
 	rule, ok := s.rule.(R)
 	if ok {
+		l.call.borrowed[s.address(false)] = true
 		use(rule, s)
 	}
 	return ok
 }
+
+// Borrowed reports whether the author's code asked about the slot.
+func (s Slot) Borrowed() bool { return s.object.call.borrowed[s.address(false)] }
