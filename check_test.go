@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/providerkit/providerkit"
@@ -67,7 +68,7 @@ func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
 		`depends on "a[0]", which matches no attribute`:              input(path.MatchRoot("a").AtListIndex(0)),
 		`depends on "<.<.a", which matches no attribute`:             input(up.AtParent().AtName("a")),
 		"picks a set element by its value":                           input(path.MatchRoot("l").AtSetValue(types.StringValue("x"))),
-		"name its version attribute instead":                         input(path.MatchRoot("w")),
+		"is write-only, and so null in every plan":                   input(path.MatchRoot("w")),
 
 		"PreserveSecret on a needs a Sensitive attribute": {"a": text("O", pm.PreserveSecret())},
 		"CreateOnly on a needs a Sensitive attribute":     {"a": text("O", pm.CreateOnly())},
@@ -77,12 +78,13 @@ func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
 		"is inside a, which the rule on a sets":           {"a": object("OS", attributes{"n": text("O", pm.PreserveSecret())}, pm.PreserveSecret())},
 		"make the attribute Computed":                     secret(pm.DependsOn()),
 		"PreserveSecret on a was given a nil option":      secret(nil),
-		`names "flag"`:                          secret(pm.OnlyIf("flag", types.Bool.ValueBool)),
-		"has a function in OnlyIf that takes":   secret(pm.OnlyIf("a", types.Bool.ValueBool)),
-		"nil CheckAgainst function":             secret(pm.CheckAgainst[types.String, types.String]("a", nil)),
-		"KeepSpelling on a has a nil function":  {"a": text("O", pm.KeepSpelling(nil))},
-		"needs an attribute that holds strings": {"a": schema.ListAttribute{Optional: true, ElementType: types.BoolType, PlanModifiers: []planmodifier.List{pm.KeepSpelling(strings.EqualFold)}}},
-		"needs a Computed attribute":            {"a": text("O", pm.UseStateUnlessChanged())},
+		`names "flag"`:                            secret(pm.OnlyIf("flag", types.Bool.ValueBool)),
+		"has a function in OnlyIf that takes":     secret(pm.OnlyIf("a", types.Bool.ValueBool)),
+		"nil CheckAgainst function":               secret(pm.CheckAgainst[types.String, types.String]("a", nil)),
+		"KeepSpelling on a has a nil function":    {"a": text("O", pm.KeepSpelling(nil))},
+		"needs an attribute that holds strings":   {"a": schema.ListAttribute{Optional: true, ElementType: types.BoolType, PlanModifiers: []planmodifier.List{pm.KeepSpelling(strings.EqualFold)}}},
+		"would rotate the secret in every update": {"a": text("CS", pm.PreserveSecret(pm.DependsOn(path.MatchRoot("v")))), "v": text("OC")},
+		"needs a Computed attribute":              {"a": text("O", pm.UseStateUnlessChanged())},
 
 		`add planmodifiers.KeyedBy("name") to the PlanModifiers of l`: {"l": list(secret())},
 		"needs a nested list or set":                                  {"a": text("O", pm.KeyedBy("n"))},
@@ -104,6 +106,7 @@ func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
 		"TrackChanges on a was given a nil option":     tracked(nil),
 		`KeysOf on k names "a"`:                        {"k": keys("a")},
 		"make that a write-only map with TrackChanges": {"a": text("OW"), "k": keys("a")},
+		"remove that attribute's plan modifiers":       {"a": text("OW", writeonly.TrackChanges("v")), "v": text("OC", stringplanmodifier.RequiresReplace())},
 		"needs a set of strings":                       {"a": text("OW"), "k": text("C", writeonly.KeysOf("a"))},
 
 		"a is nil":                {"a": nil},

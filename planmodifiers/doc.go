@@ -54,5 +54,8 @@
 //
 // An attribute has at most one rule, besides KeyedBy, and the rule has the last
 // word on its planned value. RequiresReplace on a request or a secret would
-// destroy an imported object, so use [ReplaceOnChange].
+// destroy an imported object, so use [ReplaceOnChange]. RequiresReplace also fires
+// whenever a rule makes a value unknown, be it on that attribute or on an object
+// around it. So put it on the attributes that users set, or on one that is also
+// Computed, use RequiresReplaceIfConfigured.
 package planmodifiers

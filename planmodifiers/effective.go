@@ -30,7 +30,8 @@ import (
 //   - The twin is unknown on create and replace, and in every update unless
 //     [DependsOn] says otherwise.
 //   - An Optional and Computed request that the user leaves unset takes the twin's
-//     value. It is unknown whenever the twin is, and null in [PlanToSend] then.
+//     value, or stays null if it is a nested attribute or has [PerKey]. It is
+//     unknown whenever the twin is, and null in [PlanToSend] then.
 //   - A failed Update leaves both as they were, so it is tried again.
 //
 // The two have the same Terraform type, though either may be a custom type,
@@ -194,12 +195,15 @@ func (e *effective) Applied(twin engine.Slot) {
 }
 
 // mirror returns the value of a request that the user left to the provider. A
-// map stays null, or the user would come to own the server's keys.
+// map stays null, or the user would come to own the server's keys. So does an
+// object with attributes that only a user can set: the core would take their
+// absence from the configuration for a change.
 func (e *effective) mirror(remote tftypes.Value) tftypes.Value {
-	if e.perKey || !e.request.Computed && !e.request.Required {
-		return tftypes.Value{}
+	usersOwn := e.request.Holds(func(a *engine.Attribute) bool { return !a.Computed })
+	if !e.perKey && (e.request.Required || e.request.Computed && !usersOwn) {
+		return remote
 	}
-	return remote
+	return tftypes.Value{}
 }
 
 func (e *effective) explain(r, twin engine.Slot, remote tftypes.Value) string {
@@ -215,6 +219,9 @@ func (e *effective) explain(r, twin engine.Slot, remote tftypes.Value) string {
 }
 
 func (e *effective) Failed(twin engine.Slot) {
+	if e.replace {
+		twin.Beside(e.request).AdoptIfNew()
+	}
 	if r := twin.Beside(e.request); r.Creating() {
 		r.Set(r.Plan)
 	} else {
@@ -225,6 +232,9 @@ func (e *effective) Failed(twin engine.Slot) {
 
 func (e *effective) Refreshed(twin engine.Slot) {
 	r, ctx := twin.Beside(e.request), twin.Context()
+	if e.replace {
+		r.AdoptIfNew()
+	}
 	switch {
 	case !twin.Prior.IsNull():
 		r.Set(e.drifted(ctx, r.Prior, twin.Prior, twin.Value))

@@ -83,7 +83,12 @@ func DependsOn(inputs ...path.Expression) Option {
 // It spares an object that already satisfies the new request; a value that is
 // removed from the configuration, or that arrives with a new element; and the
 // first value given to an object that was imported, moved, or created before the
-// resource had rules. On any other object, "was never set, now is" replaces.
+// resource had rules, or to an element that Read found. On any other object, "was
+// never set, now is" replaces.
+//
+// It cannot see into a list or object that is unknown as a whole. If a change
+// turns up there during apply, that stops with "inconsistent final plan" before
+// anything is done, and the next run replaces the resource.
 func ReplaceOnChange() Option {
 	return option(func(o *options) { o.replace = true })
 }

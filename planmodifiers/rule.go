@@ -21,8 +21,8 @@ type Rule = engine.Modifier
 //
 // Put it on the list or set, whether attribute or block. A key is a string,
 // number or bool that the user sets and the API returns unchanged. Two
-// configured elements with one key are an error. An element whose key changes,
-// or is unknown at plan time, is a new element.
+// configured elements with one key are an error, as is a null element. An element
+// whose key changes, or is unknown at plan time, is a new element.
 //
 // After Create, Read and Update a list is put back in the user's order, with
 // elements that only the server has at the end, and keeps the user's choice

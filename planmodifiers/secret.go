@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -127,6 +128,9 @@ func bindSecret(ctx context.Context, a *engine.Attribute, o options) (_ engine.R
 	if p.triggers, err = a.Inputs(o.dependsOn); err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(p.triggers, engine.Input.Restless); i >= 0 {
+		return nil, fmt.Errorf("depends on %q, which is Computed, and would rotate the secret in every update: name an attribute that the user sets", o.dependsOn[i])
+	}
 	if o.onlyIf != nil {
 		if p.hidden, err = o.onlyIf(ctx, a); err != nil {
 			return nil, err
@@ -211,6 +215,9 @@ func (p *secret) Applied(s engine.Slot) {
 }
 
 func (p *secret) Failed(s engine.Slot) {
+	if p.replace {
+		defer s.AdoptIfNew()
+	}
 	switch rotated := value.Present(s.Value) && !value.Equal(s.Value, s.Prior); {
 	case !s.Plan.IsKnown() && p.due(s) && rotated:
 		s.SetEntry(record.Entry{})
@@ -227,6 +234,9 @@ func (p *secret) Failed(s engine.Slot) {
 }
 
 func (p *secret) Refreshed(s engine.Slot) {
+	if p.replace || s.Computed {
+		s.AdoptIfNew()
+	}
 	kept := s.Prior
 	defer func() { s.Set(kept) }() // Even if the author's function panics, no mask is stored.
 	switch {

@@ -387,7 +387,7 @@ func TestHiddenEditUnderAnUnknownKeyStopsHarmlessly(t *testing.T) {
 	cloud := func() *cloudtest.Cloud { return &cloudtest.Cloud{Attributes: attributes{}} }
 	eachCollection(t, inner, cloud, func(t *testing.T, r *cloudtest.Run, k collection) {
 		r.Set(k.spell("name = \"a\"\nfirst = \"one\"")).Apply()
-		r.Set(k.spell("name = "+r.Late("a")+"\nfirst = \"two\"")).ApplyFails("inconsistent final plan")
+		r.Set(k.spell("name = " + r.Late("a") + "\nfirst = \"two\"")).ApplyFails("inconsistent final plan")
 		r.NoChanges()
 		r.Sent(object{})
 	})

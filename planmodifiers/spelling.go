@@ -27,7 +27,9 @@ import (
 //     equivalent. Any other answer is stored as it is, and so shows as drift.
 //   - A configured string that is equivalent to the one in state plans nothing,
 //     so an imported object is not updated or replaced over its spelling.
-//   - Null is equivalent only to null, and an unknown value to nothing.
+//   - Null is equivalent only to null, and an unknown value to nothing. If one
+//     element is respelled while another is unknown, and that proves unchanged,
+//     the apply stops harmlessly with "inconsistent final plan".
 func KeepSpelling(equivalent func(a, b string) bool) Rule {
 	return engine.Declaration{
 		Name: "KeepSpelling",

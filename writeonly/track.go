@@ -27,7 +27,8 @@ type Rule = engine.Modifier
 // generated anew on every run needs. But a change in a map's keys also sends, and
 // if the value was null when the version was applied, the next one is sent. A
 // version left to the provider is only the visible sign of an update: unknown in
-// each one, and null afterwards. Give it no plan modifiers.
+// each one, and null afterwards. So it may have no plan modifiers, and
+// RequiresReplace on an object around it would fire in every update.
 //
 //   - Create and replace send the value.
 //   - A null value, which is also what ignore_changes gives, sends and clears
@@ -108,6 +109,9 @@ func (t *tracker) bind(ctx context.Context, a *engine.Attribute, version string)
 	if kind := t.version.Type.TerraformType(ctx); t.version.WriteOnly || !kind.Is(tftypes.Number) && !kind.Is(tftypes.String) {
 		return fmt.Errorf("names %s as its version: make that an ordinary number or string attribute", version)
 	}
+	if t.version.Computed && !t.version.HasDefault && t.version.HasModifiers() {
+		return fmt.Errorf("plans %s itself, as unknown in every update: remove that attribute's plan modifiers, and for replacement use ReplaceOnChange", version)
+	}
 	if t.supersedes != "" {
 		if t.ordinary, err = a.Sibling(t.supersedes); err != nil {
 			return err
@@ -117,33 +121,4 @@ func (t *tracker) bind(ctx context.Context, a *engine.Attribute, version string)
 		}
 	}
 	return cmp.Or(a.Claim(a), a.Claim(t.version))
-}
-
-// CreateOnly is for a write-only secret that is needed only to create an object,
-// such as a token with which a machine joins a cluster. It is never tracked and
-// never stored, so no change to it plans anything, and when a resource's count
-// grows only the new instances get it.
-//
-// [Get] gives it in Create, and so on replace, and in Update only for a new
-// element of a list or map. If you call Get in Create alone, you need no rule.
-func CreateOnly() Rule {
-	return engine.Declaration{
-		Name: "CreateOnly",
-		Doc:  "This value is used only at creation, and is not stored.",
-		Bind: func(_ context.Context, a *engine.Attribute) (engine.Rule, error) {
-			if !a.WriteOnly {
-				return nil, errNotWriteOnly
-			}
-			return createOnly{}, a.Claim(a)
-		},
-	}
-}
-
-type createOnly struct{ engine.Passive }
-
-func (createOnly) deliver(s engine.Slot) (tftypes.Value, bool) {
-	if s.New() {
-		return s.Config, true
-	}
-	return tftypes.Value{}, false
 }

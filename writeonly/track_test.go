@@ -459,3 +459,22 @@ func TestNewVersionWaitsForAValue(t *testing.T) {
 		})
 	}
 }
+
+func TestAssumeSentAssumesNothingOfWhatTerraformAdds(t *testing.T) {
+	inner := account(writeonly.AssumeSent()).Attributes
+	inner["name"] = schema.StringAttribute{Optional: true}
+	r := start(t, &cloudtest.Cloud{Attributes: attributes{
+		"auth":  schema.SingleNestedAttribute{Optional: true, Attributes: inner},
+		"users": schema.ListNestedAttribute{Optional: true, PlanModifiers: []planmodifier.List{planmodifiers.KeyedBy("name")}, NestedObject: schema.NestedAttributeObject{Attributes: inner}},
+	}})
+	auth := "auth = { " + setOne + " }"
+	r.Set().Apply()
+	r.Set(auth).Apply()
+	r.Sent(object{}, object{"auth": sent(one)})
+
+	// The user is made, but nobody knows whether it got its secret.
+	r.Fail(cloudtest.AfterWrite)
+	r.Set(auth, `users = [{ name = "a", `+setTwo+" }]").ApplyFails(cloudtest.Outage)
+	r.Converges()
+	r.Sent(object{}, object{"users": []any{object{"name": "a", "secret": two}}})
+}

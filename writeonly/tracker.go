@@ -63,8 +63,11 @@ func (t *tracker) Decide(s engine.Slot) {
 func (t *tracker) facts(s engine.Slot) facts {
 	entry, version := s.Entry(), s.Beside(t.version)
 	f := facts{status: entry.Status, assumeSent: t.assumeSent, manual: !version.Volatile()}
-	if s.RecordLost() {
+	switch {
+	case s.RecordLost():
 		f.status = record.InDoubt
+	case f.status == "" && s.Added() && !s.Adopted():
+		f.status = record.NeverSent
 	}
 	if f.version = compare(version.Prior, version.Plan); version.Plan.IsNull() && f.manual {
 		// A version that is unset, and not Computed, asks for nothing.

@@ -42,6 +42,7 @@ func (c *call) finish(state *tfsdk.State, to private) {
 		return
 	}
 	if c.diags.HasError() {
+		c.failAdditions()
 		c.each(Rule.Failed)
 	} else {
 		c.restoreOrder()
@@ -52,6 +53,19 @@ func (c *call) finish(state *tfsdk.State, to private) {
 	c.save(to)
 	c.clean()
 	state.Raw = c.value
+}
+
+// failAdditions lets rules record their doubts about the objects that the plan
+// adds. Those are seldom in the state of a failed Update, but the server may have them.
+func (c *call) failAdditions() {
+	stored := c.value
+	c.value = c.plan
+	c.each(func(r Rule, s Slot) {
+		if s.Added() && !s.Creating() {
+			r.Failed(s)
+		}
+	})
+	c.value = stored
 }
 
 // clean makes a state fit to store. The framework removes write-only values

@@ -55,6 +55,9 @@ func (a *Attribute) String() string {
 // Configurable reports whether a user can set the attribute.
 func (a *Attribute) Configurable() bool { return a.Required || a.Optional || a.Block }
 
+// HasModifiers reports whether the author gave it plan modifiers that are not rules.
+func (a *Attribute) HasModifiers() bool { return a.modifiers.IsValid() && a.modifiers.Len() > 0 }
+
 // Children returns the attributes nested in a.
 func (a *Attribute) Children() []*Attribute { return a.children }
 

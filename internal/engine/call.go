@@ -126,7 +126,11 @@ func (c *call) dropOrphans() {
 		return
 	}
 	live := map[string]bool{}
-	c.each(func(_ Rule, s Slot) { live[s.address(false)] = true })
+	c.walk(false, func(s Slot) {
+		if s.owner != nil {
+			live[s.address(false)] = true
+		}
+	})
 	for address := range c.record.Entries {
 		if !live[address] {
 			c.setEntry(address, record.Entry{})

@@ -19,8 +19,9 @@ import (
 
 // An Engine runs the rules of one resource type. It is safe for concurrent use.
 type Engine struct {
-	root   *Attribute
-	extend sync.Once
+	root           *Attribute
+	defaultsInSets bool // whether a keyed set holds an attribute with a Default
+	extend         sync.Once
 }
 
 // Compile returns an engine for the rules in s, and a copy of s without them.
@@ -28,7 +29,10 @@ type Engine struct {
 func Compile(ctx context.Context, s schema.Schema) (*Engine, schema.Schema, []error) {
 	root := &Attribute{nesting: single}
 	root.adopt(reflect.ValueOf(&s).Elem())
-	return &Engine{root: root}, s, root.check(ctx)
+	problems := root.check(ctx)
+	return &Engine{root: root, defaultsInSets: root.Holds(func(a *Attribute) bool {
+		return a.nesting == inSet && a.keys != nil && a.Holds(func(inner *Attribute) bool { return inner.HasDefault })
+	})}, s, problems
 }
 
 // Blame ends the detail of every [Mistake].

@@ -19,6 +19,13 @@ import (
 type Input struct {
 	from  *Attribute
 	steps path.ExpressionSteps
+	to    *Attribute // the innermost attribute that the steps reach
+}
+
+// Restless reports whether the input is unknown in every update in which the user
+// leaves it unset, because nothing plans its value.
+func (in Input) Restless() bool {
+	return in.to.Computed && !in.to.HasDefault && !in.to.HasModifiers() && len(in.to.declarations) == 0
 }
 
 // Inputs resolves expressions that are absolute, or relative to a.
@@ -57,7 +64,7 @@ func (a *Attribute) resolve(e path.Expression) Input {
 	return in
 }
 
-func (in Input) check() error {
+func (in *Input) check() error {
 	nothing := errors.New("matches no attribute: correct the path")
 	if len(in.steps) == 0 {
 		return nothing
@@ -87,8 +94,8 @@ func (in Input) check() error {
 			return nothing
 		}
 	}
-	if a.WriteOnly {
-		return errors.New("is write-only, and so null in every plan: name its version attribute instead")
+	if in.to = a; a.WriteOnly {
+		return errors.New("is write-only, and so null in every plan: name an ordinary attribute, such as a version that the user sets")
 	}
 	return nil
 }

@@ -10,17 +10,21 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// ValidateConfig refuses a keyed list or set in which two elements share a key.
+// ValidateConfig refuses a keyed list or set in which an element has no key of its own.
 func (e *Engine) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	c := e.begin(ctx, tfsdk.State{Schema: req.Config.Schema}, &resp.Diagnostics)
 	c.value = req.Config.Raw
 	c.walk(true, func(s Slot) {
 		if clash := s.clash(); clash != "" {
 			s.Fail("Duplicate Element Key", clash+" That is how the provider tells them apart: change or remove one.")
+		}
+		if s.keys != nil && slices.ContainsFunc(value.Elements(s.Value), tftypes.Value.IsNull) {
+			s.Fail("Null Element", s.Address()+" has a null element, which has no key to tell it by: remove it.")
 		}
 	})
 }
@@ -52,7 +56,7 @@ func (s Slot) clash() string {
 // choice between no list and an empty one.
 func (c *call) restoreOrder() {
 	c.walk(true, func(s Slot) {
-		if s.keys == nil {
+		if s.keys == nil || s.unmatched() {
 			return
 		}
 		if clash := s.clash(); clash != "" {
@@ -79,4 +83,25 @@ func (c *call) restoreOrder() {
 			s.replace(s.join(s.Value.Type(), elements))
 		}
 	})
+}
+
+// mendDefaults puts back the configured values that a Default has overwritten
+// inside a keyed set, and reports whether there were any. The framework looks an
+// element's configuration up by the whole element, fails once that holds a
+// Computed value such as a twin, and takes everything in it to be unset.
+func (c *call) mendDefaults() bool {
+	return c.engine.defaultsInSets && c.walk(false, func(s Slot) {
+		if s.HasDefault && s.nesting == flat && !s.Config.IsNull() && s.inSet() && !s.unmatched() {
+			s.Set(s.Config)
+		}
+	})
+}
+
+func (s Slot) inSet() bool {
+	for o := s.object; o != nil; o = o.parent {
+		if o.of.nesting == inSet {
+			return true
+		}
+	}
+	return false
 }

@@ -21,15 +21,15 @@ const shortestScrubbed = 4
 // scrub takes the secrets that have a rule out of the diagnostics. APIs quote the
 // request in their errors, and the usual provider passes the text on.
 func (c *call) scrub() {
-	if len(*c.diags) == 0 {
+	if len(*c.diags) == 0 || !c.hasRules() {
 		return
 	}
 	var spellings []string
 	for _, holder := range []tftypes.Value{c.config, c.prior} {
 		search := *c
 		search.value = holder
-		search.each(func(_ Rule, s Slot) {
-			if s.Sensitive || s.WriteOnly {
+		search.walk(false, func(s Slot) {
+			if s.owner != nil && (s.Sensitive || s.WriteOnly) {
 				spellings = appendSpellings(spellings, s.Value)
 			}
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -83,9 +82,22 @@ func (s Slot) New() bool { return s.object.isNew }
 // Added is [Slot.New], and also true in a single nested object that was null.
 func (s Slot) Added() bool { return s.object.prior.IsNull() }
 
-// Adopted reports whether the object was made by something other than a wrapped
-// resource, so that a null prior value may stand for one that is not known.
-func (s Slot) Adopted() bool { return !s.Creating() && !s.object.call.record.Created }
+// Adopted reports whether the object, or the element that holds the attribute,
+// was made by something other than a wrapped resource, so that a null prior value
+// may stand for one that is not known.
+func (s Slot) Adopted() bool {
+	return !s.Creating() && (!s.object.call.record.Created || s.Entry().Found)
+}
+
+// AdoptIfNew makes [Slot.Adopted] true from now on in an element that Read has
+// found, or that a failed Update may have made.
+func (s Slot) AdoptIfNew() {
+	if s.New() && !s.Creating() && !s.Adopted() {
+		entry := s.Entry()
+		entry.Found = true
+		s.SetEntry(entry)
+	}
+}
 
 // Updating reports, to Widen, whether the plan changes the resource.
 func (s Slot) Updating() bool { return s.object.call.updating }
@@ -95,8 +107,14 @@ func (s Slot) Updating() bool { return s.object.call.updating }
 func (s Slot) Volatile() bool { return s.Computed && !s.HasDefault && s.Config.IsNull() }
 
 // CanKeepPrior reports whether the core accepts the prior value in the plan, in
-// place of the configured one. It needs both to be set, and compares lists by index.
-func (s Slot) CanKeepPrior() bool { return !s.Prior.IsNull() && !s.Config.IsNull() && !s.object.moved }
+// place of the configured one or a Default. It needs both to be set, and compares
+// lists by index.
+func (s Slot) CanKeepPrior() bool {
+	if s.Config.IsNull() {
+		return s.Computed && !s.Prior.IsNull()
+	}
+	return !s.Prior.IsNull() && !s.object.moved
+}
 
 // WantUpdate asks for an update although no argument changed. If nothing in the
 // plan can show one, the user is warned with the remedy.
@@ -153,51 +171,4 @@ func (s Slot) SetEntry(e record.Entry) {
 	if e != s.Entry() {
 		s.object.call.setEntry(s.address(false), e)
 	}
-}
-
-// Address names the slot to the user, such as users["alice"].password.
-func (s Slot) Address() string { return s.address(true) }
-
-func (s Slot) address(hideSecrets bool) string {
-	address := s.Name
-	for o := s.object; o.parent != nil; o = o.parent {
-		switch {
-		case o.of.nesting == single:
-			address = o.of.Name + "." + address
-		case o.key == "" || hideSecrets && o.of.Sensitive:
-			address = o.of.Name + "[*]." + address
-		default:
-			address = o.of.Name + "[" + o.key + "]." + address
-		}
-	}
-	return address
-}
-
-// Path is where a diagnostic about the slot goes. It stops at a set or a
-// sensitive map, because a path into one spells out its contents.
-func (s Slot) Path() path.Path {
-	for o := s.object; o.parent != nil; o = o.parent {
-		if o.of.nesting == inSet || o.of.nesting == inMap && o.of.Sensitive {
-			s = o.parent.slot(o.of)
-		}
-	}
-	return s.exactPath()
-}
-
-func (s Slot) exactPath() path.Path {
-	o := s.object
-	if o.parent == nil {
-		return path.Root(s.Name)
-	}
-	p := o.parent.slot(o.of).exactPath()
-	switch o.of.nesting {
-	case inList:
-		p = p.AtListIndex(o.at.Index)
-	case inMap:
-		p = p.AtMapKey(o.at.Name)
-	case inSet:
-		element, _ := value.As[attr.Value](s.Context(), value.PartType(o.of.Type, o.at), o.value)
-		p = p.AtSetValue(element)
-	}
-	return p.AtName(s.Name)
 }

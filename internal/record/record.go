@@ -41,6 +41,9 @@ type Entry struct {
 	Digest *digest.Digest `json:"digest,omitempty"` // of the value last sent
 	Keys   *digest.Digest `json:"keys,omitempty"`   // of that value's keys, if it is a map
 	Intent Intent         `json:"intent,omitempty"`
+	// Found says that the element around the attribute was not made by an apply
+	// that succeeded, so that [Record.Created] does not hold for it.
+	Found bool `json:"found,omitempty"`
 }
 
 // A Status says what the server holds. The empty one says that nothing is known.

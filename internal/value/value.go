@@ -71,8 +71,12 @@ func Equal(a, b tftypes.Value) bool {
 }
 
 // Identical is [Equal] as the framework sees it, for which numbers that print
-// alike may still differ in their last bits.
+// alike may still differ in their last bits, and a tuple is not a list.
 func Identical(a, b tftypes.Value) bool {
+	return identical(a, b) && (a.IsNull() || a.Type().Equal(b.Type()))
+}
+
+func identical(a, b tftypes.Value) bool {
 	if x, ok := Number(a); ok {
 		y, ok := Number(b)
 		return ok && x.Cmp(y) == 0
@@ -80,7 +84,7 @@ func Identical(a, b tftypes.Value) bool {
 	if !Present(a) || !Present(b) {
 		return Equal(a, b)
 	}
-	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return Identical(a, b) })
+	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return identical(a, b) })
 }
 
 // A Step leads from a value to one of its parts, by name or else by position.
