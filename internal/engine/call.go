@@ -25,6 +25,7 @@ type call struct {
 
 	config, prior, plan tftypes.Value
 	value               tftypes.Value // the one being edited
+	indexes             map[indexed]map[string]element
 
 	record  record.Record
 	damaged bool // the stored record could not be read
@@ -53,7 +54,7 @@ func (e *Engine) begin(ctx context.Context, state tfsdk.State, diags *diag.Diagn
 	if served, ok := state.Schema.(schema.Schema); ok {
 		e.learn(served)
 	}
-	return &call{ctx: ctx, engine: e, diags: diags, prior: state.Raw}
+	return &call{ctx: ctx, engine: e, diags: diags, prior: state.Raw, indexes: map[indexed]map[string]element{}}
 }
 
 func (c *call) hasRules() bool { return len(c.engine.root.ruled) > 0 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -69,7 +70,8 @@ func TestInputsChange(t *testing.T) {
 		}
 
 		var got []string
-		c := call{ctx: t.Context(), engine: e, diags: new(diag.Diagnostics), planning: true, prior: decode(prior), value: decode(prior, tc.edit)}
+		c := e.begin(t.Context(), tfsdk.State{Raw: decode(prior)}, new(diag.Diagnostics))
+		c.planning, c.value = true, decode(prior, tc.edit)
 		c.each(func(_ Rule, s Slot) {
 			if s.Changed(inputs) {
 				got = append(got, s.Address())

@@ -72,7 +72,11 @@ func (o *object) descend(s Slot, ruledOnly bool, visit func(Slot)) {
 	if len(elements) == 0 {
 		return
 	}
-	configs, priors, plans := s.index(s.Config), s.index(s.Prior), s.index(s.Plan)
+	configs, priors := s.index(s.Config), s.index(s.Prior)
+	var plans map[string]element
+	if !o.call.planning {
+		plans = s.index(s.Plan)
+	}
 	edited := false
 	for i, e := range elements {
 		prior, existed := priors[e.key]
@@ -119,8 +123,9 @@ func (a *Attribute) split(v tftypes.Value) []element {
 		}
 		return elements
 	}
-	first := map[string]int{}
-	for i, e := range value.Elements(v) {
+	sequence := value.Elements(v)
+	elements, first := slices.Grow(elements, len(sequence)), make(map[string]int, len(sequence))
+	for i, e := range sequence {
 		key := a.keyOf(e, i)
 		if twin, taken := first[key]; taken {
 			elements[twin].key, key = "", ""
@@ -147,15 +152,35 @@ func (a *Attribute) keyOf(element tftypes.Value, index int) string {
 	return strings.Join(parts, ", ")
 }
 
-func (a *Attribute) index(v tftypes.Value) map[string]element {
-	elements := a.split(v)
+// index returns the elements of v by key. Every walk needs those of the same lists
+// and sets, so the call remembers them. Values are never edited in place, which
+// makes the address of the first element an identity.
+func (s Slot) index(v tftypes.Value) map[string]element {
+	var first *tftypes.Value
+	if sequence := value.Elements(v); len(sequence) > 0 {
+		first = &sequence[0]
+	}
+	known := s.object.call.indexes
+	if index, ok := known[indexed{s.Attribute, first}]; ok {
+		return index
+	}
+	elements := s.split(v)
 	index := make(map[string]element, len(elements))
 	for _, e := range elements {
 		if e.key != "" {
 			index[e.key] = e
 		}
 	}
+	if first != nil {
+		known[indexed{s.Attribute, first}] = index
+	}
 	return index
+}
+
+// indexed identifies a value of a list or set attribute.
+type indexed struct {
+	of    *Attribute
+	first *tftypes.Value
 }
 
 // join is the inverse of split.

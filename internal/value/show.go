@@ -15,6 +15,9 @@ import (
 // The addresses in private records hold keys in this spelling, so that of a
 // string, number or bool is a stored format.
 func Show(v tftypes.Value) string {
+	if s, ok := String(v); ok {
+		return strconv.Quote(s)
+	}
 	var parts []string
 	switch {
 	case !v.IsKnown():
@@ -32,9 +35,6 @@ func Show(v tftypes.Value) string {
 			parts = append(parts, fmt.Sprintf("%q = %s", name, Show(fields[name])))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	if s, ok := String(v); ok {
-		return strconv.Quote(s)
 	}
 	if n, ok := Number(v); ok {
 		return n.Text('f', -1)

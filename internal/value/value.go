@@ -116,13 +116,13 @@ func Alike(a, b tftypes.Value, parts func(at Step, a, b tftypes.Value) bool) boo
 		}
 		return pairOff(x, y, IsSet(a) || IsSet(b), parts)
 	}
-	if x, ok := Number(a); ok {
-		y, ok := Number(b)
-		return ok && sameNumber(x, y)
-	}
 	if x, ok := String(a); ok {
 		y, ok := String(b)
 		return ok && x == y
+	}
+	if x, ok := Number(a); ok {
+		y, ok := Number(b)
+		return ok && sameNumber(x, y)
 	}
 	return a.Equal(b)
 }
