@@ -385,7 +385,7 @@ func TestGeneratedKeySurvivesAFailedCreate(t *testing.T) {
 func TestHiddenEditUnderAnUnknownKeyStopsHarmlessly(t *testing.T) {
 	inner := attributes{"first": sensitive(optional(planmodifiers.CreateOnly()))}
 	cloud := func() *cloudtest.Cloud { return &cloudtest.Cloud{Attributes: attributes{}} }
-	eachCollection(t, inner, cloud, func(t *testing.T, r *cloudtest.Run, k collection) {
+	eachCollection(t, inner, cloud, func(_ *testing.T, r *cloudtest.Run, k collection) {
 		r.Set(k.spell("name = \"a\"\nfirst = \"one\"")).Apply()
 		r.Set(k.spell("name = " + r.Late("a") + "\nfirst = \"two\"")).ApplyFails("inconsistent final plan")
 		r.NoChanges()
