@@ -14,7 +14,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/internal/clitest"
 	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/fake"
 	"github.com/providerkit/providerkit/planmodifiers"
 )
 
@@ -151,4 +154,47 @@ func TestSensitiveRequestIsScrubbed(t *testing.T) {
 	}).Start(t)
 	r.Set(`key = "hush-3be7d1"`).Converges()
 	r.ExpectNotPrinted(t, "hush-3be7d1")
+}
+
+func TestSecretsSwappedWithTheirElementsStillReplace(t *testing.T) {
+	r := startWith(t, attributes{"users": keyedList(attributes{"password": sensitive(optional(planmodifiers.PreserveSecret(planmodifiers.ReplaceOnChange())))})})
+	r.Set(`users = [{ name = "a", password = "1" }, { name = "b", password = "2" }]`).Apply()
+	r.Set(`users = [{ name = "b", password = "2" }, { name = "a", password = "1" }]`).Plans("update")
+	// At each index, the password is the one that was there before.
+	r.Set(`users = [{ name = "b", password = "1" }, { name = "a", password = "2" }]`).Plans(replace)
+}
+
+func TestGeneratedSecretInAComputedObject(t *testing.T) {
+	r := (&cloudtest.Cloud{
+		Attributes: attributes{"login": schema.SingleNestedAttribute{Computed: true, Attributes: attributes{"token": sensitive(computed(planmodifiers.PreserveSecret()))}}},
+		Answer: func(answer object) {
+			if answer["login"] = (object{"token": "****"}); answer["etag"] == "etag-1" {
+				answer["login"] = object{"token": "shown-once"}
+			}
+		},
+	}).Start(t)
+	r.Set().Apply()
+	r.Set(edited).Converges()
+	r.Has(object{"login": object{"token": "shown-once"}})
+}
+
+func TestPairAfterAFailedCreateAndADeletion(t *testing.T) {
+	r := database().Start(t)
+	r.Fail(cloudtest.AfterWrite)
+	r.Set(categoryA, low).ApplyFails(cloudtest.Outage)
+	r.Has(object{"performance": "low", "effective_performance": "high"})
+	r.Remove("1")
+	r.Plans("create")
+}
+
+func TestTwinThatTheResourceForgetsIsItsMistake(t *testing.T) {
+	t.Parallel()
+	w := clitest.Serve(t, fake.Name, fake.Server(providerkit.Wrap(fake.Resource{Attributes: database().Attributes}.New)...))
+	w.Config(`resource "kit_thing" "x" {}`).ApplyFails("The resource left effective_performance unknown")
+}
+
+func TestUseStateInAListNeedsWrap(t *testing.T) {
+	t.Parallel()
+	r := fake.Resource{Attributes: attributes{"items": schema.ListNestedAttribute{Optional: true, NestedObject: byName(attributes{"id": computed(planmodifiers.UseStateUnlessChanged())})}}}
+	clitest.Serve(t, fake.Name, fake.Server(r.New)).Config(`resource "kit_thing" "x" { items = [{ name = "a" }] }`).Fails("the resource is not wrapped", "plan")
 }

@@ -105,3 +105,17 @@ func TestPairsAreStableAndHideNoDrift(t *testing.T) {
 }
 
 func ptr[T any](v T) *T { return &v }
+
+func TestUnmetKeysTakeTheServersValue(t *testing.T) {
+	got := perKey{versions(t)}.unmet(t.Context(), labels("met=1 rewritten=1 dropped=1"), labels("met=1.5 rewritten=2 foreign=1"))
+	if !value.Equal(got, labels("met=1 rewritten=2")) {
+		t.Errorf("got %s", value.Show(got))
+	}
+}
+
+func TestAbsentAnswerSatisfiesOnlyAnEmptyRequest(t *testing.T) {
+	maps := whole{request: types.MapType{ElemType: types.StringType}}
+	if !maps.satisfied(t.Context(), labels(""), labels("null")) || maps.satisfied(t.Context(), labels("a=1"), labels("null")) {
+		t.Error("a null answer should satisfy {} and nothing else")
+	}
+}

@@ -112,3 +112,17 @@ resource "kit_thing" "each" {
 }`).Apply(with(one))
 	cloudtest.Expect(t, "the server", r.Stored("2"), sent(object{"database": one}))
 }
+
+func TestKeysAddedToAReleasedResourceTakeOneUpdate(t *testing.T) {
+	released := bundle()
+	delete(released.Attributes, "keys")
+	r := start(t, released)
+	r.Set(`secret = { a = "1" }`).Apply()
+
+	next := bundle()
+	next.Answer = account().Answer // This API does not list them.
+	r = r.Then(next)
+	r.Converges()
+	r.Sent(sent(nil))
+	r.Has(object{"keys": []any{"a"}})
+}

@@ -478,3 +478,25 @@ func TestAssumeSentAssumesNothingOfWhatTerraformAdds(t *testing.T) {
 	r.Converges()
 	r.Sent(object{}, object{"users": []any{object{"name": "a", "secret": two}}})
 }
+
+func TestPlainVersionLeftUnsetSendsOnlyAtCreation(t *testing.T) {
+	c := account()
+	c.Attributes["revision"] = schema.Int64Attribute{Optional: true}
+	r := start(t, c)
+	r.Set(setOne).Apply()
+	r.Set(setTwo, edited).Converges()
+	r.Sent(sent(one), sent(nil))
+}
+
+func TestMarkChangedNeverReplacesAnImportedObject(t *testing.T) {
+	c := account(writeonly.ReplaceOnChange(), writeonly.AssumeSent())
+	c.AfterRead = func(ctx context.Context, answer object, resp *resource.ReadResponse) {
+		if answer["tampered"] == true {
+			resp.Diagnostics.Append(writeonly.MarkChanged(ctx, path.Root("secret"))...)
+		}
+	}
+	r := start(t, c)
+	r.Set(setOne).Import(object{"tampered": true})
+	r.Converges()
+	r.Holds(object{"id": "1", "secret": one})
+}

@@ -143,7 +143,8 @@ func (c *Cloud) read(id string) Object {
 	return c.answer(c.objects[id])
 }
 
-func (c *Cloud) remove(id string) {
+// Remove deletes the object with this id.
+func (c *Cloud) Remove(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.objects, id)

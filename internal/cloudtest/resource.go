@@ -94,7 +94,7 @@ func (r thing) Read(ctx context.Context, req resource.ReadRequest, resp *resourc
 }
 
 func (r thing) Delete(_ context.Context, req resource.DeleteRequest, _ *resource.DeleteResponse) {
-	r.remove(idOf(req.State))
+	r.Remove(idOf(req.State))
 }
 
 func idOf(state tfsdk.State) string {
