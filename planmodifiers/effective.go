@@ -25,8 +25,8 @@ import (
 //     Terraform plans one correction; if the server insists, the plan after that
 //     is empty. An unset request is left alone.
 //   - Import, or a twin added to a released resource, takes the server's value as
-//     it finds it. An imported request is null if it is Optional or has
-//     [ReplaceOnChange] or [PerKey], and is otherwise the server's value.
+//     it finds it. An imported request that is Required or Computed takes that
+//     value too, unless it has [ReplaceOnChange] or [PerKey]. Any other is null.
 //   - The twin is unknown on create and replace, and in every update unless
 //     [DependsOn] says otherwise.
 //   - An Optional and Computed request that the user leaves unset takes the twin's

@@ -71,7 +71,8 @@ func collect[O comparable](o options, apply func(O, *options), given []O) (optio
 // resources that depend on it. If the server moves the value although no input
 // changed, Update stores the planned one and warns, and the next Read sees the move.
 //
-// For a Computed [PreserveSecret] the inputs are the triggers that rotate it.
+// For a Computed [PreserveSecret] the inputs are the triggers that rotate it. A
+// Computed input that nothing plans is refused, since it would fire in every update.
 func DependsOn(inputs ...path.Expression) Option {
 	return option(func(o *options) { o.dependsOn, o.hasInputs = append(o.dependsOn, inputs...), true })
 }

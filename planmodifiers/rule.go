@@ -43,6 +43,8 @@ func KeyedBy(name string, more ...string) Rule {
 //
 //   - a request that its effective value satisfies by a [SatisfiedBy] option is
 //     that value, so that a disk which has grown is not asked to shrink;
+//   - a request with [ReplaceOnChange] is its effective value, since the API
+//     cannot change it in place;
 //   - a [PerKey] map also holds the keys that the server added;
 //   - [CreateOnly] values are null, unless their element is new;
 //   - unchanged [OmitUnchanged] secrets are null.

@@ -33,9 +33,11 @@ type call struct {
 
 	borrowed map[string]bool // the addresses that the author's code asked about
 
-	planning, updating, wary bool
-	wishes                   []wish
-	replace                  path.Paths
+	planning bool // the value being edited is the plan
+	updating bool // the plan changes the resource
+	wary     bool // a rule may want an update when the core plans again
+	wishes   []wish
+	replace  path.Paths
 }
 
 // A wish is a rule's request for an update.
