@@ -21,7 +21,7 @@ lint:
 	lint=$$(scripts/tool golangci-lint 2.12.2) && "$$lint" run ./... && cd examples && "$$lint" run ./...
 
 histories:
-	scripts/with-cli go test -timeout 2h ./internal/together -run RandomHistories -seed $(SEED) -histories 40 -steps 25
+	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -histories 40 -steps 25
 
 fuzz:
 	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m

@@ -15,8 +15,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/cloudtest"
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	pm "github.com/providerkit/providerkit/planmodifiers"
 )
 

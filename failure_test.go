@@ -13,10 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/clitest"
-	"github.com/providerkit/providerkit/internal/cloudtest"
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	"github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/providertest"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 
 	expiry "github.com/providerkit/providerkit/ephemeral"
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/providertest"
 )
 

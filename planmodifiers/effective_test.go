@@ -19,8 +19,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/clitest"
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 	"github.com/providerkit/providerkit/planmodifiers"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit"
-	"github.com/providerkit/providerkit/internal/cloudtest"
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	"github.com/providerkit/providerkit/internal/value"
 	"github.com/providerkit/providerkit/planmodifiers"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/providerkit/providerkit/internal/clitest"
-	"github.com/providerkit/providerkit/internal/cloudtest"
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	"github.com/providerkit/providerkit/planmodifiers"
 )
 

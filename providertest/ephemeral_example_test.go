@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	expiry "github.com/providerkit/providerkit/ephemeral"
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	"github.com/providerkit/providerkit/providertest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/fake"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 	"github.com/providerkit/providerkit/providertest"
 )
 

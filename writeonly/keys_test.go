@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 	"github.com/providerkit/providerkit/writeonly"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/providertest"
 )
 

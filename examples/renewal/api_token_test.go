@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 func TestMainTF(t *testing.T) {

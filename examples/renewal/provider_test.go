@@ -15,8 +15,8 @@ import (
 
 	expiry "github.com/providerkit/providerkit/ephemeral"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/providertest"
 )
 

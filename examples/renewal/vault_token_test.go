@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	vault "github.com/hashicorp/vault/api"
 
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 // useVault points the module at the test Vault too, and returns a client of it.

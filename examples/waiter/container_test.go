@@ -11,7 +11,7 @@ import (
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 const job = `["sh", "-c", "echo done; exit 3"]`

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 // These tests need statuses or answers that a real engine cannot be made to give.

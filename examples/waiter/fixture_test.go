@@ -23,7 +23,7 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 // service runs until it is stopped. Without the trap, a real engine would wait

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	vault "github.com/hashicorp/vault/api"
 
-	"github.com/providerkit/providerkit/internal/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 const userAddress = "writeonly_vault_user.test"

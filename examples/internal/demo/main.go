@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
-	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 )
 
 const examples = "github.com/providerkit/providerkit/examples/"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
-	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 )
 
 // A stage is where one story runs. After a step goes wrong the rest do nothing,

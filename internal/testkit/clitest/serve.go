@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
-	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 )
 
 // Serve returns a workspace whose one provider runs in the test's process, over

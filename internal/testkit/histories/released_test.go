@@ -1,4 +1,4 @@
-package together
+package histories
 
 import (
 	"encoding/json"
@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 )
 
 var release = flag.String("release", "", "write the state files of this release, such as v0.2.0, to testdata")

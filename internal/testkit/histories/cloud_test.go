@@ -1,4 +1,4 @@
-package together
+package histories
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 	pm "github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/statemachine"
 	"github.com/providerkit/providerkit/writeonly"

@@ -10,7 +10,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 )
 
 // PlanFile is where [Workspace.Plan] saves its plan.

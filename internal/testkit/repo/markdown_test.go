@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-const root = "../.."
+const root = "../../.."
 
 // files returns the contents of the repository's files with these extensions.
 func files(t *testing.T, extensions ...string) map[string]string {

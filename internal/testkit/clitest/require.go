@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/providerkit/providerkit/internal/cli"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 )
 
 // find also points terraform-plugin-testing at the CLI, once for the process.

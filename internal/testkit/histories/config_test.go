@@ -1,4 +1,4 @@
-package together
+package histories
 
 import (
 	"encoding/json"
@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 )
 
 // writeOnlyMark is part of every write-only value, so one search finds any of them.

@@ -1,4 +1,4 @@
-package together
+package histories
 
 import (
 	"flag"
@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/providerkit/providerkit/internal/cli"
-	"github.com/providerkit/providerkit/internal/clitest"
-	"github.com/providerkit/providerkit/internal/cloudtest"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 )
 
 var (
