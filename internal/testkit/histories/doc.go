@@ -1,3 +1,3 @@
-// Package histories tests all the rules on one resource: through seeded random
-// histories under a real CLI, and on state files that earlier releases wrote.
+// Package histories tests the rules on generated schemas, through seeded random
+// histories under a real CLI.
 package histories

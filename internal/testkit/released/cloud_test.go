@@ -1,4 +1,4 @@
-package histories
+package released
 
 import (
 	"context"
