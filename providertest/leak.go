@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/unlogged"
+	"github.com/providerkit/providerkit/internal/leak"
+	"github.com/providerkit/providerkit/internal/nolog"
 )
 
 // ExpectNoLeak fails the test if the secret is in anything that the provider has
@@ -53,15 +53,15 @@ func (r *Recorder) expectAbsent(t testing.TB, secret string, searched func(place
 	}
 
 	// Without schemas a leak is found all the same, only not its attribute.
-	schemas, _ := r.provider.GetProviderSchema(unlogged.Context(context.Background()), &tfprotov6.GetProviderSchemaRequest{})
-	search := newSearch(secret)
+	schemas, _ := r.provider.GetProviderSchema(nolog.Context(context.Background()), &tfprotov6.GetProviderSchemaRequest{})
+	search := leak.For(secret)
 	leaks := map[string]struct{}{}
 	for _, o := range outputs {
 		if !searched(o.place) {
 			continue
 		}
 		for attribute, data := range o.parts(schemas) {
-			form, found := search.in(data)
+			form, found := search.In(data)
 			if !found {
 				continue
 			}
@@ -96,31 +96,7 @@ func (o output) parts(schemas *tfprotov6.GetProviderSchemaResponse) map[string]s
 	}
 	parts := map[string]string{}
 	for name, value := range attributes {
-		parts[name] = textOf(value)
+		parts[name] = leak.Text(value)
 	}
 	return parts
-}
-
-// textOf returns the strings, numbers and keys in a value, with a NUL after each.
-func textOf(value tftypes.Value) string {
-	var b strings.Builder
-	_ = tftypes.Walk(value, func(at *tftypes.AttributePath, v tftypes.Value) (bool, error) { // fails only if this function does
-		var text string
-		var number big.Float
-		switch key := at.LastStep().(type) {
-		case tftypes.ElementKeyString:
-			b.WriteString(string(key) + "\x00")
-		case tftypes.AttributeName: // a key of the user's, in a dynamic attribute
-			b.WriteString(string(key) + "\x00")
-		}
-		switch {
-		case v.IsNull() || !v.IsKnown():
-		case v.Type().Is(tftypes.String) && v.As(&text) == nil:
-			b.WriteString(text + "\x00")
-		case v.Type().Is(tftypes.Number) && v.As(&number) == nil:
-			b.WriteString(number.Text('f', -1) + "\x00")
-		}
-		return true, nil
-	})
-	return b.String()
 }

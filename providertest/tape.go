@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflogtest"
 	"github.com/hashicorp/terraform-plugin-log/tfsdklogtest"
 
-	"github.com/providerkit/providerkit/internal/unlogged"
+	"github.com/providerkit/providerkit/internal/nolog"
 )
 
 // A call is a protocol method and the type or function that it concerns, if any.
@@ -106,7 +106,7 @@ func (t *tape) begin(ctx context.Context, c call) context.Context {
 	if !strings.HasPrefix(c.method, "Get") {
 		t.used, t.step.used = true, true
 	}
-	logged := tflogtest.RootLogger(unlogged.Context(ctx), logWriter{ctx, t, c, inProviderLog})
+	logged := tflogtest.RootLogger(nolog.Context(ctx), logWriter{ctx, t, c, inProviderLog})
 	return tfsdklogtest.RootLogger(logged, logWriter{ctx, t, c, inFrameworkLog})
 }
 

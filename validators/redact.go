@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/unlogged"
+	"github.com/providerkit/providerkit/internal/nolog"
 )
 
 // Redact runs validators on a secret. It accepts and refuses exactly what they do,
@@ -54,7 +54,7 @@ type redactingKey struct{}
 func isRedacting(ctx context.Context) bool { return ctx.Value(redactingKey{}) != nil }
 
 func (all inners) runRedacted(ctx context.Context, s subject) diag.Diagnostics {
-	ctx = context.WithValue(unlogged.Context(ctx), redactingKey{}, true)
+	ctx = context.WithValue(nolog.Context(ctx), redactingKey{}, true)
 	var diags diag.Diagnostics
 	for _, v := range all {
 		diags.Append(v.runRedacted(ctx, s)...)

@@ -1,4 +1,6 @@
-package providertest
+// Package leak finds a secret, or an unsalted digest of it, in what a provider
+// gives out. It looks under base64, hex, and backslash, URL and HTML escapes.
+package leak
 
 import (
 	"crypto/md5"
@@ -7,19 +9,21 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
-	"regexp"
-	"strconv"
+	"math/big"
 	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/escape"
 )
 
 // maxLayers is how many encodings deep a search looks. A base64 digest in a JSON
 // record in private state, quoted in a log entry, takes four.
 const maxLayers = 5
 
-// A search looks for a secret by decoding whatever could be encoded, which finds
+// A Search looks for a secret by decoding whatever could be encoded, which finds
 // it under any stack of encodings without listing their combinations.
-type search struct {
+type Search struct {
 	needles []needle
 	// shortest is the length of the shortest needle. No encoding shrinks one.
 	shortest int
@@ -27,10 +31,11 @@ type search struct {
 
 type needle struct{ name, data string }
 
-func newSearch(secret string) search {
+// For returns the search for a secret, which must not be empty.
+func For(secret string) Search {
 	b := []byte(secret)
 	m, s1, s256, s512 := md5.Sum(b), sha1.Sum(b), sha256.Sum256(b), sha512.Sum512(b)
-	return search{shortest: min(len(secret), md5.Size), needles: []needle{
+	return Search{shortest: min(len(secret), md5.Size), needles: []needle{
 		{"its value", secret},
 		{"its MD5", string(m[:])},
 		{"its SHA-1", string(s1[:])},
@@ -39,9 +44,9 @@ func newSearch(secret string) search {
 	}}
 }
 
-// in reports whether data holds the secret, and in which form, such as
+// In reports whether data holds the secret, and in which form, such as
 // "its SHA-256, in hex, in base64". The form with the fewest layers wins.
-func (s search) in(data string) (form string, found bool) {
+func (s Search) In(data string) (form string, found bool) {
 	type text struct{ data, layers string }
 	seen := map[string]bool{data: true}
 	level := []text{{data: data}}
@@ -71,7 +76,7 @@ func (s search) in(data string) (form string, found bool) {
 // decodings yields every reading of data with one layer of encoding removed. An
 // encoded value may start anywhere in a run of its alphabet, so each run is read
 // at every alignment. What decodes before an error is still worth a search.
-func (s search) decodings(data string, yield func(layer, decoded string)) {
+func (s Search) decodings(data string, yield func(layer, decoded string)) {
 	for _, run := range runs(data, base64Digit, s.shortest) {
 		for start := range min(4, len(run)) {
 			digits := run[start:]
@@ -88,12 +93,9 @@ func (s search) decodings(data string, yield func(layer, decoded string)) {
 			yield("in hex", string(decoded))
 		}
 	}
-	if strings.Contains(data, `\`) {
-		yield("escaped", backslashEscape.ReplaceAllStringFunc(data, unescape))
-	}
-	if strings.ContainsAny(data, "%+") {
-		yield("URL-escaped", percentEscape.ReplaceAllStringFunc(data, unescapePercent))
-		yield("URL-escaped", percentEscape.ReplaceAllStringFunc(strings.ReplaceAll(data, "+", " "), unescapePercent))
+	for _, scheme := range escape.Schemes() {
+		decoded, _ := scheme.Decode(data)
+		yield(scheme.Name, decoded)
 	}
 }
 
@@ -148,25 +150,27 @@ func hexDigit(c byte) byte {
 	return endsRun
 }
 
-var (
-	// The escapes of JSON and of Go's %q. Those with \u go together, for the
-	// sake of surrogate pairs.
-	backslashEscape = regexp.MustCompile(`(?:\\u[[:xdigit:]]{4})+|\\U[[:xdigit:]]{8}|\\x[[:xdigit:]]{2}|\\.`)
-	percentEscape   = regexp.MustCompile(`%[[:xdigit:]]{2}`)
-)
-
-func unescape(escape string) string {
-	var text string
-	if json.Unmarshal([]byte(`"`+escape+`"`), &text) == nil {
-		return text
-	}
-	if text, err := strconv.Unquote(`"` + escape + `"`); err == nil {
-		return text
-	}
-	return escape
-}
-
-func unescapePercent(escape string) string {
-	decoded, _ := hex.DecodeString(escape[1:]) // the pattern admits only digits
-	return string(decoded)
+// Text returns the strings, numbers and keys in a value, with a NUL after each,
+// for [Search.In].
+func Text(value tftypes.Value) string {
+	var b strings.Builder
+	_ = tftypes.Walk(value, func(at *tftypes.AttributePath, v tftypes.Value) (bool, error) { // fails only if this function does
+		var text string
+		var number big.Float
+		switch key := at.LastStep().(type) {
+		case tftypes.ElementKeyString:
+			b.WriteString(string(key) + "\x00")
+		case tftypes.AttributeName: // a key of the user's, in a dynamic attribute
+			b.WriteString(string(key) + "\x00")
+		}
+		switch {
+		case v.IsNull() || !v.IsKnown():
+		case v.Type().Is(tftypes.String) && v.As(&text) == nil:
+			b.WriteString(text + "\x00")
+		case v.Type().Is(tftypes.Number) && v.As(&number) == nil:
+			b.WriteString(number.Text('f', -1) + "\x00")
+		}
+		return true, nil
+	})
+	return b.String()
 }

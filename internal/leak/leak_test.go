@@ -1,4 +1,4 @@
-package providertest
+package leak
 
 import (
 	"crypto/md5"
@@ -31,7 +31,7 @@ func TestSearchNamesTheForm(t *testing.T) {
 		"pass word": "",
 		"":          "",
 	} {
-		if got, found := newSearch("pass word?").in(data); got != want || found != (want != "") {
+		if got, found := For("pass word?").In(data); got != want || found != (want != "") {
 			t.Errorf("in %q: found %q, want %q", data, got, want)
 		}
 	}
@@ -81,10 +81,10 @@ func TestSearchFindsTheSecretAndNoOtherUnderAnyEncodings(t *testing.T) {
 			data = encodings[rng.IntN(choices)]([]byte(padding() + data + padding()))
 		}
 		data = padding() + data + padding()
-		if _, found := newSearch(secret).in(data); !found {
+		if _, found := For(secret).In(data); !found {
 			t.Fatalf("%q was not found in %q", secret, data)
 		}
-		if form, found := newSearch(secret + "!").in(data); found {
+		if form, found := For(secret + "!").In(data); found {
 			t.Fatalf("another secret than %q was found in %q as %s", secret, data, form)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package unlogged takes terraform-plugin-log's loggers out of a context.
-package unlogged
+// Package nolog takes terraform-plugin-log's loggers out of a context.
+package nolog
 
 import (
 	"context"
