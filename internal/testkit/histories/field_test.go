@@ -1,0 +1,199 @@
+package histories
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+)
+
+// A field is one rule with its options and the attributes that it covers. It
+// holds all that the histories know of that rule. Its exported fields are what
+// was drawn for it, and a failure prints them.
+type field interface {
+	name() string
+	attributes(naming) []attribute
+
+	// edit draws values that a user might write, and drift ones that somebody
+	// might put on the server. Either may return nil.
+	edit(d *dice, config object) object
+	drift(d *dice, stored object) object
+
+	// The server takes a request, and answers with what it has stored.
+	store(w write)
+	answer(stored, answer object)
+
+	// The model, which says what the docs promise.
+	refresh(s *site) // sets state, from prior and answer
+	propose(s *site) // sets plan, from config and prior
+	widen(s *site)   // makes planned values unknown, once the plan is an update
+	send(s *site)    // sets request, from plan
+	applied(s *site) // sets state, from plan and answer
+	failed(s *site)  // edits state, which starts as prior
+}
+
+// ordinary is how an attribute behaves without a rule. Fields embed it.
+type ordinary struct{ id string }
+
+func (f ordinary) name() string                 { return f.id }
+func (ordinary) edit(*dice, object) object      { return nil }
+func (ordinary) drift(*dice, object) object     { return nil }
+func (f ordinary) store(w write)                { w.stored[f.id] = w.request[f.id] }
+func (f ordinary) answer(stored, answer object) { answer[f.id] = stored[f.id] }
+func (f ordinary) refresh(s *site)              { s.state[f.id] = s.answer[f.id] }
+func (f ordinary) propose(s *site)              { s.plan[f.id] = s.config[f.id] }
+func (ordinary) widen(*site)                    {}
+func (f ordinary) send(s *site)                 { s.request[f.id] = orNull(s.plan[f.id]) }
+func (f ordinary) applied(s *site)              { s.state[f.id] = s.answer[f.id] }
+func (ordinary) failed(*site)                   {}
+
+func orNull(v any) any {
+	if v == unknown {
+		return nil
+	}
+	return v
+}
+
+// A write is one object of a request, as the server handles it.
+type write struct {
+	request, stored, root object
+	fresh                 bool // the request creates this object
+	serial                int  // counts the server's writes
+}
+
+// keep stores what the request has, and leaves the rest alone.
+func (w write) keep(id string) {
+	if w.request[id] != nil {
+		w.stored[id] = w.request[id]
+	}
+}
+
+// mix is a number that depends on the value and on the stored inputs.
+func (w write) mix(v any, inputs []ref) int {
+	all := list{v}
+	for _, r := range inputs {
+		if r.root {
+			all = append(all, w.root[r.id])
+		} else {
+			all = append(all, w.stored[r.id])
+		}
+	}
+	return int(crc32.ChecksumIEEE([]byte(show(all))) % 1000)
+}
+
+// An origin is how the library came to know an object.
+type origin int
+
+const (
+	created    origin = iota
+	imported          // by the user
+	unrecorded        // made by an older release, or its record was lost in a crash
+)
+
+// A note is what the docs say that the library remembers of an attribute or an element.
+type note struct {
+	found  bool // an element that Read found
+	seen   bool // a twin that the rule has seen
+	owed   bool // a rotation that failed
+	status status
+	sent   any // the write-only value whose digest is kept
+	keys   any // its keys, if it is a map
+}
+
+// A call is one Read, or one plan with its apply, as the model sees it.
+type call struct {
+	origin origin
+	notes  map[string]note // by address
+	root   *site
+	older  bool // a release without rules makes the call
+
+	update, replace bool // a rule asks for it
+	widened         bool
+	warnings        warnings
+	refused         bool   // a rule fails the apply
+	open            string // why the docs do not say what happens
+}
+
+// A site is one object in a call: the resource, or something nested in it.
+type site struct {
+	*call
+	address string
+	top     string // the field at the root that holds it
+	absent  bool   // it has no prior state
+	fresh   bool   // it is, or is part of, a new resource or a new element
+	moved   bool   // it, or an object around it, has another index than in state
+	found   bool   // Read found it, and no apply made it
+	inSet   bool
+
+	config, prior, plan, request, answer, state object
+
+	children map[string][]*site
+	key      any
+	verdicts map[string]verdict
+}
+
+func (s *site) note(id string) note { return s.notes[s.address+"/"+id] }
+
+func (s *site) remember(id string, n note) { s.notes[s.address+"/"+id] = n }
+
+// adopted reports whether a null in state may stand for a value that the server has.
+func (s *site) adopted() bool { return !s.fresh && (s.origin != created || s.found) }
+
+func (s *site) at(r ref) *site {
+	if r.root {
+		return s.root
+	}
+	return s
+}
+
+func (s *site) changes(id string) bool { return !equal(s.plan[id], s.prior[id]) }
+
+func (s *site) anyChanges(inputs []ref) bool {
+	return slices.ContainsFunc(inputs, func(r ref) bool { return s.at(r).changes(r.id) })
+}
+
+func (s *site) makeUnknown(id string) {
+	if s.plan[id] != unknown {
+		s.plan[id], s.widened = unknown, true
+	}
+}
+
+// The summaries of diagnostics.
+const (
+	overridden    = "Requested Value Overridden"
+	noEffect      = "Requested Value Has No Effect"
+	movedAnyway   = "Value Changed During Update"
+	editIgnored   = "Create-Only Value Changed"
+	takenOnTrust  = "Secret Taken On Trust"
+	adoptedSecret = "Secret Adopted Unchecked"
+	writeFailed   = "Write Failed"
+)
+
+// warnings holds each warning's summary and field, and whether it must appear or only may.
+type warnings map[string]bool
+
+func warning(summary, field string) string { return fmt.Sprintf("%s (%s)", summary, field) }
+
+func (s *site) warn(summary, id string) { s.warnings[warning(summary, s.topOr(id))] = true }
+
+func (s *site) mayWarn(summary, id string) {
+	w := warning(summary, s.topOr(id))
+	s.warnings[w] = s.warnings[w] || false
+}
+
+func (s *site) topOr(id string) string {
+	if s.top == "" {
+		return id
+	}
+	return s.top
+}
+
+// kept is the state of a Computed value after an apply: the planned one, if there was one.
+func (s *site) kept(id, field string) any {
+	if s.plan[id] == unknown {
+		return s.answer[id]
+	}
+	if !equal(s.plan[id], s.answer[id]) {
+		s.warn(movedAnyway, field)
+	}
+	return s.plan[id]
+}

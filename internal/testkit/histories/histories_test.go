@@ -1,0 +1,101 @@
+package histories
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+)
+
+var (
+	seed    = flag.Uint64("seed", 1, "the seed from which the histories are drawn")
+	steps   = flag.Int("steps", 640, "how many steps to take in all")
+	only    = flag.Int("history", -1, "run only the history with this number")
+	shrinks = flag.Int("shrink", 1, "how many failures to shrink")
+)
+
+const (
+	length    = 8  // steps in a history
+	batchSize = 40 // histories in a run of the CLI, which rewrites its whole state after each
+)
+
+func featuresOf(t *testing.T) features {
+	c := clitest.Require(t)
+	return features{writeOnly: c.Supports(cli.WriteOnly), moves: c.Supports(cli.MoveState)}
+}
+
+func TestRandomHistories(t *testing.T) {
+	can := featuresOf(t)
+	var all []history
+	for number := range (*steps + length - 1) / length {
+		all = append(all, draw(*seed, number, length, can))
+	}
+	if *only >= 0 {
+		all = []history{draw(*seed, *only, length, can)}
+	}
+
+	var mutex sync.Mutex
+	var failures []failure
+	var taken int
+	t.Run("batch", func(t *testing.T) {
+		for chunk := range slices.Chunk(all, batchSize) {
+			t.Run(fmt.Sprint(chunk[0].number), func(t *testing.T) {
+				t.Parallel()
+				more, count := compare(t, chunk)
+				mutex.Lock()
+				defer mutex.Unlock()
+				failures, taken = append(failures, more...), taken+count
+			})
+		}
+	})
+	t.Logf("%d steps of %d histories agreed with the model, and %d did not", taken, len(all), len(failures))
+
+	slices.SortFunc(failures, func(a, b failure) int { return a.number - b.number })
+	for i, f := range failures {
+		if i < *shrinks {
+			f = shrink(t, f)
+		}
+		f.steps = f.steps[:f.step+1]
+		t.Errorf("-seed %d -history %d:\n%sin step %d, %s:\n%s", *seed, f.number, f.history, f.step+1, f.aspect, f.detail)
+	}
+}
+
+// compare runs the histories, and counts the steps that went as the model said.
+func compare(t *testing.T, histories []history) (failures []failure, agreed int) {
+	run(t, histories, func(slot, step int, tr *trial) bool {
+		aspect, detail := tr.disagreement()
+		if aspect != "" {
+			failures = append(failures, failure{histories[slot], step, aspect, detail})
+			return false
+		}
+		agreed++
+		return true
+	})
+	return failures, agreed
+}
+
+// valid reports whether the schema loads, and the docs say what each step does.
+func (h history) valid() bool {
+	return h.check() == nil && len(h.steps) > 0 && !slices.ContainsFunc(h.scripts(), func(sc script) bool { return sc.open != "" })
+}
+
+func (h history) check() error {
+	return providerkit.Check(context.Background(), func() resource.Resource { return thing{&trial{history: h}, "kit_thing"} })
+}
+
+func TestDrawnSchemasLoad(t *testing.T) {
+	for number := range 500 {
+		h := draw(*seed, number, 0, features{writeOnly: true})
+		if err := h.check(); err != nil {
+			t.Fatalf("%v\n%s", err, h)
+		}
+	}
+}

@@ -1,0 +1,328 @@
+package histories
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+
+	pm "github.com/providerkit/providerkit/planmodifiers"
+)
+
+// A layout is the way in which a nest holds its objects.
+type layout string
+
+const (
+	single    layout = "single"
+	keyedList layout = "keyed list"
+	keyedSet  layout = "keyed set"
+	mapped    layout = "map"
+)
+
+// nest is a nested attribute or block. It passes every call on to the fields of its elements.
+type nest struct {
+	ordinary
+	Layout layout
+	Block  bool
+	fields []field
+}
+
+func newNest(d *dice, sc *scope) field {
+	f := &nest{ordinary: sc.next("nest"), Layout: pick(d, single, keyedList, keyedList, keyedSet, mapped)}
+	f.Block = f.Layout != mapped && !sc.inAttribute && d.chance(2)
+	inner := &scope{parent: sc, inSet: sc.inSet || f.Layout == keyedSet, inAttribute: sc.inAttribute || !f.Block}
+	f.fields = append(when[field](f.keyed(), &key{ordinary{keyID}}), inner.fields(d, 1+d.IntN(3))...)
+	return f
+}
+
+const keyID = "key"
+
+// key is the attribute that KeyedBy names.
+type key struct{ ordinary }
+
+func (f *key) attributes(naming) []attribute {
+	return []attribute{{id: f.id, kind: text, mode: required}}
+}
+
+func (f *nest) keyed() bool { return f.Layout == keyedList || f.Layout == keyedSet }
+
+func (f *nest) attributes(n naming) []attribute {
+	return []attribute{{id: f.id, mode: optional, nest: f, rules: when[any](f.keyed(), pm.KeyedBy(n.of(keyID)))}}
+}
+
+func (f *nest) attribute(n naming, withRules bool, m []any) schema.Attribute {
+	attributes, _ := declare(f.fields, n, withRules)
+	inner := schema.NestedAttributeObject{Attributes: attributes}
+	switch f.Layout {
+	case single:
+		return schema.SingleNestedAttribute{Optional: true, Attributes: attributes, PlanModifiers: cast[planmodifier.Object](m)}
+	case keyedSet:
+		return schema.SetNestedAttribute{Optional: true, NestedObject: inner, PlanModifiers: cast[planmodifier.Set](m)}
+	case mapped:
+		return schema.MapNestedAttribute{Optional: true, NestedObject: inner, PlanModifiers: cast[planmodifier.Map](m)}
+	}
+	return schema.ListNestedAttribute{Optional: true, NestedObject: inner, PlanModifiers: cast[planmodifier.List](m)}
+}
+
+func (f *nest) block(n naming, withRules bool, m []any) schema.Block {
+	attributes, blocks := declare(f.fields, n, withRules)
+	inner := schema.NestedBlockObject{Attributes: attributes, Blocks: blocks}
+	switch f.Layout {
+	case single:
+		return schema.SingleNestedBlock{Attributes: attributes, Blocks: blocks, PlanModifiers: cast[planmodifier.Object](m)}
+	case keyedSet:
+		return schema.SetNestedBlock{NestedObject: inner, PlanModifiers: cast[planmodifier.Set](m)}
+	}
+	return schema.ListNestedBlock{NestedObject: inner, PlanModifiers: cast[planmodifier.List](m)}
+}
+
+func (f *nest) hcl(n naming, v any, indent string) string {
+	opening, closing := "", ""
+	if l, ok := v.(later); ok {
+		opening, v, closing = "[", l.value, "][local.later]"
+	}
+	var all strings.Builder
+	for _, e := range f.elements(v) {
+		switch {
+		case f.Block:
+			fmt.Fprintf(&all, "%s%s {\n%s%[1]s}\n", indent, n.of(f.id), hcl(f.fields, n, e.object, indent+"  "))
+		case f.Layout == single:
+			all.WriteString(hcl(f.fields, n, e.object, indent+"  "))
+		case f.Layout == mapped:
+			fmt.Fprintf(&all, "%s  %s = {\n%s%[1]s  }\n", indent, e.key, hcl(f.fields, n, e.object, indent+"    "))
+		default:
+			fmt.Fprintf(&all, "%s  {\n%s%[1]s  },\n", indent, hcl(f.fields, n, e.object, indent+"    "))
+		}
+	}
+	switch {
+	case f.Block:
+		return all.String()
+	case f.Layout == single || f.Layout == mapped:
+		opening, closing = opening+"{", "}"+closing
+	default:
+		opening, closing = opening+"[", "]"+closing
+	}
+	return fmt.Sprintf("%s%s = %s\n%s%[1]s%[5]s\n", indent, n.of(f.id), opening, all.String(), closing)
+}
+
+// An element is one object of a nest, with the key by which it is recognised.
+type element struct {
+	key    any
+	object object
+}
+
+const onlyKey = "it"
+
+func (f *nest) elements(v any) (all []element) {
+	switch v := v.(type) {
+	case object:
+		return []element{{onlyKey, v}}
+	case dict:
+		for _, key := range sortedKeys(v) {
+			all = append(all, element{key, v[key].(object)})
+		}
+	}
+	for _, item := range items(v) {
+		all = append(all, element{item.(object)[keyID], item.(object)})
+	}
+	return all
+}
+
+// find returns the object with this key and its index, or nil and -1.
+func (f *nest) find(v, key any) (object, int) {
+	for i, e := range f.elements(v) {
+		if e.key == key {
+			return e.object, i
+		}
+	}
+	return nil, -1
+}
+
+// collect is the inverse of elements. With none, the result is null if like is.
+func (f *nest) collect(all []element, like any) any {
+	byKey, objects := dict{}, []any{}
+	for _, e := range all {
+		byKey[fmt.Sprint(e.key)], objects = e.object, append(objects, e.object)
+	}
+	switch {
+	case f.Layout == single:
+		return byKey[onlyKey]
+	case len(all) == 0 && (like == nil || f.Block):
+		return nil
+	case f.Layout == mapped:
+		return byKey
+	case f.Layout == keyedSet:
+		return set(objects)
+	}
+	return list(objects)
+}
+
+// An arrangement is an edit or a drift that says which elements a nest has, in order.
+type arrangement []string
+
+func (f *nest) edit(d *dice, config object) object {
+	var keys arrangement
+	for _, e := range f.elements(config[f.id]) {
+		keys = append(keys, e.key.(string))
+	}
+	switch key := pick(d, "a", "b", "c"); {
+	case len(keys) > 0 && d.chance(6):
+		return object{f.id: nil}
+	case f.Layout == single:
+		keys = arrangement{onlyKey}
+	case !slices.Contains(keys, key):
+		keys = slices.Insert(keys, d.IntN(len(keys)+1), key)
+	case d.chance(2):
+		slices.Reverse(keys)
+	default:
+		keys = slices.DeleteFunc(keys, func(other string) bool { return other == key })
+	}
+	return object{f.id: keys}
+}
+
+func (f *nest) drift(d *dice, stored object) object { return f.edit(d, stored) }
+
+// arrange keeps the elements that the arrangement names, and makes the missing ones.
+func (f *nest) arrange(v, to any, made func(bare object) object) any {
+	keys, _ := to.(arrangement)
+	var all []element
+	for _, key := range keys {
+		o, _ := f.find(v, key)
+		if o == nil {
+			if o = bare(f.fields); f.keyed() {
+				o[keyID] = key
+			}
+			o = made(o)
+		}
+		all = append(all, element{key, o})
+	}
+	return f.collect(all, to)
+}
+
+func (f *nest) store(w write) {
+	var all []element
+	for _, e := range f.elements(w.request[f.id]) {
+		stored, _ := f.find(w.stored[f.id], e.key)
+		all = append(all, element{e.key, storeAll(f.fields, stored, e.object, w.root, w.serial)})
+	}
+	if f.keyed() {
+		// The server has an order of its own.
+		slices.SortFunc(all, func(a, b element) int { return strings.Compare(show(b.key), show(a.key)) })
+	}
+	w.stored[f.id] = f.collect(all, w.request[f.id])
+}
+
+func (f *nest) answer(stored, answer object) {
+	all := f.elements(stored[f.id])
+	for i, e := range all {
+		all[i].object = answerAll(f.fields, e.object)
+	}
+	if answer[f.id] = f.collect(all, stored[f.id]); f.keyed() {
+		// It does not tell an empty list from none, which KeyedBy has to mend.
+		answer[f.id] = f.collect(all, nil)
+	}
+}
+
+// enter makes the site of the element that has this key and index.
+func (f *nest) enter(s *site, key any, index int) *site {
+	prior, was := f.find(s.prior[f.id], key)
+	address := fmt.Sprintf("%s/%s[%v]", s.address, f.id, key)
+	child := newSite(s.call, prior)
+	child.address, child.top, child.key = address, s.topOr(f.id), key
+	child.moved = s.moved || f.Layout == keyedList && was != index
+	if child.found = s.notes[address].found; f.Layout == single {
+		child.fresh, child.found = s.fresh, s.found // It is no element.
+	}
+	child.inSet = s.inSet || f.Layout == keyedSet
+	child.absent = prior == nil
+	child.fresh = child.fresh && child.absent
+	s.children[f.id] = append(s.children[f.id], child)
+	return child
+}
+
+// each runs one stage of the model in every element, and collects a result from each.
+func (f *nest) each(s *site, stage func(field, *site), result func(*site) object, like any) any {
+	var all []element
+	for _, child := range s.children[f.id] {
+		for _, inner := range f.fields {
+			stage(inner, child)
+		}
+		all = append(all, element{child.key, result(child)})
+	}
+	return f.collect(all, like)
+}
+
+func stateOf(s *site) object { return s.state }
+
+func (f *nest) refresh(s *site) {
+	answered, like := f.elements(s.answer[f.id]), s.answer[f.id]
+	if f.Layout == keyedList {
+		rank := func(e element) uint {
+			_, i := f.find(s.prior[f.id], e.key)
+			return uint(i) // An element that only the server has goes last.
+		}
+		slices.SortStableFunc(answered, func(a, b element) int { return cmp.Compare(rank(a), rank(b)) })
+	}
+	if f.keyed() && len(items(s.prior[f.id])) == 0 {
+		like = s.prior[f.id]
+	}
+	for i, e := range answered {
+		child := f.enter(s, e.key, i)
+		if child.answer = e.object; child.fresh && f.Layout != single {
+			child.found, s.notes[child.address] = true, note{found: true}
+		}
+	}
+	s.state[f.id] = f.each(s, field.refresh, stateOf, like)
+}
+
+func (f *nest) propose(s *site) {
+	if s.config[f.id] == unknown {
+		s.plan[f.id] = unknown
+		return
+	}
+	for i, e := range f.elements(s.config[f.id]) {
+		f.enter(s, e.key, i).config = e.object
+	}
+	s.plan[f.id] = f.each(s, field.propose, func(child *site) object { return child.plan }, s.config[f.id])
+}
+
+func (f *nest) widen(s *site) { f.each(s, field.widen, stateOf, nil) }
+
+func (f *nest) send(s *site) {
+	s.request[f.id] = f.each(s, field.send, func(child *site) object { return child.request }, s.plan[f.id])
+}
+
+func (f *nest) applied(s *site) {
+	for _, child := range s.children[f.id] {
+		if child.answer, _ = f.find(s.answer[f.id], child.key); child.fresh {
+			delete(s.notes, child.address)
+		}
+	}
+	s.state[f.id] = f.each(s, field.applied, stateOf, s.plan[f.id])
+}
+
+func (f *nest) failed(s *site) {
+	for _, child := range s.children[f.id] {
+		if !child.absent {
+			child.state, _ = f.find(s.state[f.id], child.key)
+		}
+	}
+	f.each(s, field.failed, stateOf, nil)
+}
+
+// tidy makes an empty list of blocks null, as the model has it. To the core the two are the same.
+func tidy(fields []field, o object) {
+	for _, f := range fields {
+		if n, ok := f.(*nest); ok && o != nil {
+			for _, e := range n.elements(o[n.id]) {
+				tidy(n.fields, e.object)
+			}
+			if n.Block && n.elements(o[n.id]) == nil {
+				o[n.id] = nil
+			}
+		}
+	}
+}
