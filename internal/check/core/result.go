@@ -1,0 +1,165 @@
+package core
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// A Result is what a command reported.
+type Result struct {
+	Errors, Warnings []Diagnostic
+	Events           []Event
+	// Log is what the provider logged.
+	Log string
+	// Crash is the start of the provider's stack trace, if it died.
+	Crash string
+}
+
+// A Diagnostic is an error or a warning. The line of configuration that a CLI
+// quotes is left out, because it may hold a secret.
+type Diagnostic struct {
+	Summary, Detail string
+	Address         string // may be empty
+	File            string // may be empty
+	Line            int
+}
+
+// String gives the summary and the detail.
+func (d Diagnostic) String() string {
+	return strings.TrimSuffix(d.Summary+": "+strings.TrimSpace(d.Detail), ": ")
+}
+
+// BlamesProvider reports whether the core rejects a plan or a result of the provider's.
+func (d Diagnostic) BlamesProvider() bool {
+	return strings.HasPrefix(d.Summary, "Provider produced") || strings.HasPrefix(d.Summary, "Provider returned invalid")
+}
+
+// FromCrash reports whether the diagnostic only says that the provider was lost.
+func (d Diagnostic) FromCrash() bool {
+	return d.Summary == "Plugin did not respond" || d.Summary == "Request cancelled" ||
+		strings.HasPrefix(d.Summary, "Plugin error") && strings.Contains(d.Detail, "Unavailable")
+}
+
+// PanicSummary is the summary of the diagnostic into which an in-process provider
+// turns a panic. Its detail is the stack trace.
+const PanicSummary = "Provider Panicked"
+
+// An Event is one resource's progress.
+type Event struct {
+	Type    string
+	Address string
+	Action  string // "create", "update", "delete", "replace" and so on
+	At      time.Time
+}
+
+// The types of event.
+const (
+	Planned   = "planned_change"
+	Started   = "apply_start"
+	Completed = "apply_complete"
+	Errored   = "apply_errored"
+)
+
+type diagnosticJSON struct {
+	tfjson.Diagnostic
+	Address string `json:"address"`
+}
+
+type changeJSON struct {
+	Resource struct {
+		Addr string `json:"addr"`
+	} `json:"resource"`
+	Action string `json:"action"`
+}
+
+// parse reads the stream that plan and apply print, or the one object of validate.
+func parse(out output) Result {
+	r := Result{Log: string(out.stderr)}
+	decoder := json.NewDecoder(bytes.NewReader(out.stdout))
+	for {
+		var message struct {
+			Type        string           `json:"type"`
+			At          time.Time        `json:"@timestamp"`
+			Diagnostic  *diagnosticJSON  `json:"diagnostic"`
+			Diagnostics []diagnosticJSON `json:"diagnostics"`
+			Hook        changeJSON       `json:"hook"`
+			Change      changeJSON       `json:"change"`
+		}
+		if decoder.Decode(&message) != nil {
+			// A CLI mixes in plain text, as when it is interrupted.
+			_, rest, more := bytes.Cut(bytes.TrimSpace(out.stdout[decoder.InputOffset():]), []byte("\n"))
+			if !more {
+				break
+			}
+			out.stdout, decoder = rest, json.NewDecoder(bytes.NewReader(rest))
+			continue
+		}
+		switch message.Type {
+		case Planned:
+			r.Events = append(r.Events, Event{message.Type, message.Change.Resource.Addr, message.Change.Action, message.At})
+		case Started, Completed, Errored:
+			r.Events = append(r.Events, Event{message.Type, message.Hook.Resource.Addr, message.Hook.Action, message.At})
+		}
+		if message.Diagnostic != nil {
+			r.add(*message.Diagnostic)
+		}
+		for _, d := range message.Diagnostics {
+			r.add(d)
+		}
+	}
+
+	_, trace, panicked := strings.Cut(r.Log, "Stack trace from the ")
+	switch {
+	case panicked:
+		_, trace, _ = strings.Cut(trace, "\n")
+		r.Crash = Trace(trace)
+	case slices.ContainsFunc(r.Errors, Diagnostic.FromCrash):
+		r.Crash = "The provider's process ended, and left no stack trace."
+	case out.failed && len(r.Errors) == 0:
+		r.Errors = []Diagnostic{{Summary: "The CLI failed", Detail: withoutLog(r.Log)}}
+	}
+	return r
+}
+
+func (r *Result) add(from diagnosticJSON) {
+	d := Diagnostic{Summary: from.Summary, Detail: from.Detail, Address: from.Address}
+	if from.Range != nil {
+		d.File, d.Line = from.Range.Filename, from.Range.Start.Line
+	}
+	if from.Severity == tfjson.DiagnosticSeverityError {
+		r.Errors = append(r.Errors, d)
+	} else {
+		r.Warnings = append(r.Warnings, d)
+	}
+}
+
+var (
+	logLine = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\S+ \[.*\n?(?:^  .*\n?)*`)
+	// A frame is a function, and on the next line its file and line.
+	frame    = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+:\d+)`)
+	notOwn   = regexp.MustCompile(`^(runtime[./]|panic$|reflect\.|internal/)|hashicorp/terraform-plugin-|providertest\.\(?\*?guarded`)
+	headline = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
+)
+
+func withoutLog(stderr string) string { return logLine.ReplaceAllString(stderr, "") }
+
+// Trace cuts a Go stack trace down to the panic and the first of the provider's
+// own frames. It is the same for each crash in one place with one message.
+func Trace(stack string) string {
+	text := headline.FindString(stack)
+	if text == "" {
+		text, _, _ = strings.Cut(strings.TrimSpace(stack), "\n")
+	}
+	for _, f := range frame.FindAllStringSubmatch(stack, -1) {
+		if !notOwn.MatchString(f[1]) {
+			return text + "\nin " + f[1] + "\nat " + f[2]
+		}
+	}
+	return text
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Text writes a finding for a person to read.
+func (f Finding) Text() string {
+	var b strings.Builder
+	b.WriteString(f.Key.String() + "\n")
+	for i, step := range f.Steps {
+		fmt.Fprintf(&b, "\n  Step %d:\n%s\n", i+1, indent(step, "    "))
+	}
+	b.WriteString("\n")
+	for _, part := range [][2]string{{"Expected: ", f.Expected}, {"Happened: ", f.Happened}, {"Cure:     ", f.Cure}} {
+		b.WriteString(paragraph("  "+part[0], part[1]))
+	}
+	return b.String()
+}
+
+// Text writes the findings and the summary. What went wrong is left to Trouble.
+func (r *Report) Text() string {
+	var b strings.Builder
+	for _, f := range r.Findings {
+		b.WriteString(f.Text() + "\n")
+	}
+	return b.String() + r.Summary()
+}
+
+// Summary says what was probed, and what was not.
+func (r *Report) Summary() string {
+	var b strings.Builder
+	if len(r.Planned) > 0 {
+		fmt.Fprintf(&b, "%s: a dry run, so nothing was made. A check would begin with %s, each on an object of its own:\n  %s\n",
+			r.Resource, Count(len(r.Planned), "probe"), strings.Join(r.Planned, "\n  "))
+	}
+	if r.Probes > 0 && (r.Error == "" || len(r.Findings)+len(r.Unchecked) > 0) {
+		outcome := Count(len(r.Findings), "finding")
+		switch {
+		case r.Error != "":
+			outcome += " before the check was cut short"
+		case len(r.Findings) == 0:
+			outcome = "no findings"
+		}
+		fmt.Fprintf(&b, "%s: %s, from %s of %s in %s of the CLI. Validators and the API refused %s.\n",
+			r.Resource, outcome, Count(r.Probes, "probe"), Count(r.Steps, "step"), Count(r.Runs, "run"), Count(r.Refused, "configuration"))
+	}
+	if len(r.Reached) > 0 {
+		b.WriteString(paragraph("Probed: ", strings.Join(r.Reached, ", ")))
+	}
+	var accepted []string
+	for _, f := range r.Accepted {
+		accepted = append(accepted, f.Key.String())
+	}
+	b.WriteString(list("Accepted:", accepted))
+	b.WriteString(list("Attributes not reached:", gapLines(r.Unreached)))
+	b.WriteString(list("Checks not made:", gapLines(r.Unchecked)))
+	b.WriteString(list("Notes:", r.Notes))
+	return b.String()
+}
+
+// Trouble says what the user must still do, and why the check was not finished.
+// It is empty if all went well.
+func (r *Report) Trouble() string {
+	text := list("These objects may be left on the server, and are in no state. Look for them, and delete them:", r.Strays)
+	if r.Error != "" {
+		text += "providercheck: " + r.Error + "\n"
+	}
+	if k := r.Kept; k != nil {
+		text += fmt.Sprintf("\nThe state of %s is kept in %s. To finish the clean-up, run this, and then delete that folder:\n\n  %s\n",
+			Count(k.Objects, "remaining object"), k.Dir, k.Command)
+	}
+	return text
+}
+
+func gapLines(gaps []Gap) (lines []string) {
+	// A refusal can quote a whole response.
+	const longest = 300
+	for _, gap := range gaps {
+		line := []rune(gap.Name + ": " + strings.Join(strings.Fields(gap.Reason), " "))
+		if len(line) > longest {
+			line = append(line[:longest], []rune("...")...)
+		}
+		lines = append(lines, string(line))
+	}
+	return lines
+}
+
+func list(heading string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	text := heading + "\n"
+	for _, item := range items {
+		text += paragraph("  - ", item)
+	}
+	return text
+}
+
+func indent(text, margin string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(margin+line, " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// paragraph wraps text to the right of a label.
+func paragraph(label, text string) string {
+	const width = 100
+	margin := strings.Repeat(" ", len(label))
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		length := 0
+		for word := range strings.FieldsSeq(line) {
+			if length > 0 && length+1+len(word) <= width {
+				b.WriteString(" " + word)
+				length += 1 + len(word)
+				continue
+			}
+			if length > 0 {
+				b.WriteString("\n")
+			}
+			b.WriteString(label + word)
+			label, length = margin, len(margin)+len(word)
+		}
+		if length > 0 {
+			b.WriteString("\n")
+		}
+	}
+	return b.String()
+}
