@@ -149,6 +149,14 @@ func (l *lab) apply(ctx context.Context, jobs []*job, args ...string) error {
 			}
 		case result.Crash != "":
 			return l.bisect(rest, result.Crash, func(half []*job) error { return l.apply(ctx, half, args...) })
+		case len(others) > 0 && jobs[0].text == "":
+			// The error of a resource that has no configuration has no address either.
+			for _, j := range jobs {
+				if len(j.state) > 0 {
+					j.fail(others...)
+				}
+			}
+			return nil
 		case len(others) > 0:
 			return l.unexpected(jobs, others)
 		case began || len(result.Errors) == 0:

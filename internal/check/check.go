@@ -90,7 +90,7 @@ func (l *lab) examine(ctx context.Context) error {
 		return err
 	}
 	err = errors.Join(err, l.conclude(ctx, err == nil))
-	l.summarize()
+	l.summarize(err == nil)
 	return err
 }
 
@@ -99,7 +99,7 @@ func (l *lab) announce(planned []probe.Probe) string {
 	if planned[0].Alone {
 		atOnce = 1
 	}
-	text := fmt.Sprintf("This will make and destroy about %d real objects of type %s, at most %d at a time.", len(planned), l.module.Type, atOnce)
+	text := fmt.Sprintf("This will make and destroy about %d real objects of type %s, at most %d at a time. Replacements and repeats add a few.", len(planned), l.module.Type, atOnce)
 	if n := len(l.module.Prerequisites()); n > 0 {
 		text += fmt.Sprintf(" It will also make and destroy the module's %s.", report.Count(n, "prerequisite"))
 	}

@@ -111,8 +111,14 @@ func (l *lab) finding(suspicion verdict.Suspicion, s verdict.Symptom) report.Fin
 }
 
 // summarize says what was never reached, so that no silence is taken for a pass.
-func (l *lab) summarize() {
+func (l *lab) summarize(finished bool) {
 	r := l.report
+	if !finished {
+		for _, kind := range verdict.Kinds() {
+			r.Unchecked = append(r.Unchecked, report.Gap{Name: string(kind), Reason: "The check ended before all of its probes were made."})
+		}
+		return
+	}
 	reached, gaps := l.sampler.Coverage()
 	r.Reached = reached
 	for _, gap := range gaps {

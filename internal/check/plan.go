@@ -88,7 +88,7 @@ func (l *lab) plan(ctx context.Context, jobs []*job, details bool) error {
 		case len(others) > 0 && len(imports) > 0:
 			// An error from ImportState may come with no address.
 			for _, j := range imports {
-				j.outcome.Errors, j.done = others, true
+				j.fail(others...)
 			}
 		case len(others) > 0:
 			return l.unexpected(nil, others)

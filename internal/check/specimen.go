@@ -166,10 +166,21 @@ func distribute(jobs []*job, result core.Result) (others []core.Diagnostic) {
 		case j == nil:
 			others = append(others, d)
 		default:
-			j.outcome.Errors, j.done = append(j.outcome.Errors, d), true
+			j.fail(d)
 		}
 	}
 	return others
+}
+
+func (j *job) fail(errs ...core.Diagnostic) {
+	j.done = true
+	for _, d := range errs {
+		if d.Summary == core.PanicSummary {
+			j.outcome.Crash = core.Trace(d.Detail)
+		} else {
+			j.outcome.Errors = append(j.outcome.Errors, d)
+		}
+	}
 }
 
 func undone(jobs []*job) []*job {

@@ -54,7 +54,10 @@ func (a *Attribute) Expression(value *Value) string {
 	case Map:
 		return "{\n" + strings.Join(items, "") + "}"
 	}
-	return "[" + strings.Join(items, ", ") + "]"
+	if len(items) > 1 {
+		return "[\n" + strings.Join(items, ",\n") + ",\n]"
+	}
+	return "[" + strings.Join(items, "") + "]"
 }
 
 // Format lays HCL out as terraform fmt does.

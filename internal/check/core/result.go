@@ -143,7 +143,7 @@ var (
 	logLine = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\S+ \[.*\n?(?:^  .*\n?)*`)
 	// A frame is a function, and on the next line its file and line.
 	frame    = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+:\d+)`)
-	notOwn   = regexp.MustCompile(`^(runtime[./]|panic$|reflect\.|internal/)|hashicorp/terraform-plugin-|providertest\.\(?\*?guarded`)
+	notOwn   = regexp.MustCompile(`^(runtime[./]|panic$|reflect\.|internal/)|hashicorp/terraform-plugin-|providerkit/providertest\.`)
 	headline = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
 )
 

@@ -13,8 +13,8 @@ import (
 // twelve take no more runs of the CLI than one.
 const historyCount = 12
 
-// Histories returns random histories with this many steps, each of which edits up
-// to three attributes. One seed always gives the same histories.
+// Histories returns random histories with this many steps, each of which edits
+// several attributes: in some histories two, and in others most. One seed always gives the same histories.
 func (s *Sampler) Histories(steps int, seed uint64) (probes []Probe) {
 	type edit struct {
 		trial  *trial
@@ -38,7 +38,7 @@ func (s *Sampler) Histories(steps int, seed uint64) (probes []Probe) {
 		p := Probe{Title: fmt.Sprintf("random history %d: %d steps", n+1, steps), Checks: EveryStep}
 		config := s.base
 		for step := range steps {
-			for range 2 + random.IntN(2) {
+			for range 2 + random.IntN(1+n%4*len(edits)/4) {
 				e := edits[random.IntN(len(edits))]
 				config = s.set(config, e.trial, e.values[random.IntN(len(e.values))], step+1)
 			}

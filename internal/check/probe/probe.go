@@ -78,6 +78,15 @@ func (s *Sampler) Edits() []Probe {
 	for _, t := range s.trials {
 		probes = append(probes, s.edits(t)...)
 	}
+	everything := s.base
+	for _, t := range s.trials {
+		if values := t.usable(); len(values) > 0 && values[0].host == s.base && everything.Get(t.Attribute) == nil {
+			everything = s.set(everything, t, values[0], 1)
+		}
+	}
+	if len(everything.Fields) > len(s.base.Fields)+1 {
+		probes = append(probes, s.finish(Probe{Title: "every attribute at once: create", Steps: []*block.Value{everything}}))
+	}
 	for i, other := range s.others {
 		title := fmt.Sprintf("subject_* block %d: ", i+1)
 		probes = append(probes,

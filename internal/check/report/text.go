@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -43,7 +44,7 @@ func (r *Report) Summary() string {
 		case len(r.Findings) == 0:
 			outcome = "no findings"
 		}
-		fmt.Fprintf(&b, "%s: %s, from %s of %s in %s of the CLI. Validators and the API refused %s.\n",
+		fmt.Fprintf(&b, "%s: %s, from %s with %s, in %s of the CLI.\nRefused by a validator or the API: %s.\n",
 			r.Resource, outcome, Count(r.Probes, "probe"), Count(r.Steps, "step"), Count(r.Runs, "run"), Count(r.Refused, "configuration"))
 	}
 	if len(r.Reached) > 0 {
@@ -54,8 +55,8 @@ func (r *Report) Summary() string {
 		accepted = append(accepted, f.Key.String())
 	}
 	b.WriteString(list("Accepted:", accepted))
-	b.WriteString(list("Attributes not reached:", gapLines(r.Unreached)))
-	b.WriteString(list("Checks not made:", gapLines(r.Unchecked)))
+	b.WriteString(list("Attributes not reached:", gapLines(joined(r.Unreached))))
+	b.WriteString(list("Checks not made:", gapLines(joined(r.Unchecked))))
 	b.WriteString(list("Notes:", r.Notes))
 	return b.String()
 }
@@ -74,15 +75,27 @@ func (r *Report) Trouble() string {
 	return text
 }
 
+// joined makes one gap of those that have the same reason.
+func joined(gaps []Gap) (fewer []Gap) {
+	for _, gap := range gaps {
+		if i := slices.IndexFunc(fewer, func(g Gap) bool { return g.Reason == gap.Reason }); i >= 0 {
+			fewer[i].Name += ", " + gap.Name
+		} else {
+			fewer = append(fewer, gap)
+		}
+	}
+	return fewer
+}
+
 func gapLines(gaps []Gap) (lines []string) {
 	// A refusal can quote a whole response.
 	const longest = 300
 	for _, gap := range gaps {
-		line := []rune(gap.Name + ": " + strings.Join(strings.Fields(gap.Reason), " "))
+		line := []rune(strings.Join(strings.Fields(gap.Reason), " "))
 		if len(line) > longest {
 			line = append(line[:longest], []rune("...")...)
 		}
-		lines = append(lines, string(line))
+		lines = append(lines, gap.Name+": "+string(line))
 	}
 	return lines
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/providerkit/providerkit/internal/check/block"
-	"github.com/providerkit/providerkit/internal/check/core"
 )
 
 // A Symptom is a sign of a fault in one trial.
@@ -82,11 +81,6 @@ func (e *examination) explained(path string) bool {
 
 // crashed adds the symptom if the provider panicked.
 func (e *examination) crashed(o Outcome, stage Stage) bool {
-	for _, d := range o.Errors {
-		if d.Summary == core.PanicSummary {
-			o.Crash = core.Trace(d.Detail)
-		}
-	}
 	if o.Crash != "" {
 		e.add(Crash, e.trial.Probe.Path(), stage, o.Crash, nil)
 	}

@@ -3,6 +3,8 @@
 package verdict
 
 import (
+	"slices"
+
 	"github.com/providerkit/providerkit/internal/check/block"
 	"github.com/providerkit/providerkit/internal/check/core"
 	"github.com/providerkit/providerkit/internal/check/probe"
@@ -87,12 +89,7 @@ type Sighting struct {
 // Refusal returns the message with which a validator or the API turned a step
 // down. It is empty for a step that succeeded or that shows a fault.
 func (s *Step) Refusal() string {
-	for _, d := range s.Errors {
-		if d.BlamesProvider() || d.Summary == core.PanicSummary {
-			return ""
-		}
-	}
-	if len(s.Errors) == 0 || s.Crash != "" {
+	if len(s.Errors) == 0 || s.Crash != "" || slices.ContainsFunc(s.Errors, core.Diagnostic.BlamesProvider) {
 		return ""
 	}
 	return s.Errors[0].String()
