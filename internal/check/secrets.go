@@ -81,7 +81,7 @@ func (l *lab) searchForLeaks(jobs []*job, result core.Result) {
 			place := "the provider's log"
 			for line := range strings.Lines(result.Log) {
 				if match := caller.FindStringSubmatch(line); match != nil && m.in(line) {
-					place += ", from " + match[1]
+					place = "the provider's log, from " + match[1]
 					break
 				}
 			}

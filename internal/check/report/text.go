@@ -9,7 +9,7 @@ import (
 // Text writes a finding for a person to read.
 func (f Finding) Text() string {
 	var b strings.Builder
-	b.WriteString(f.Key.String() + "\n")
+	b.WriteString(f.String() + "\n")
 	for i, step := range f.Steps {
 		fmt.Fprintf(&b, "\n  Step %d:\n%s\n", i+1, indent(step, "    "))
 	}
@@ -52,7 +52,7 @@ func (r *Report) Summary() string {
 	}
 	var accepted []string
 	for _, f := range r.Accepted {
-		accepted = append(accepted, f.Key.String())
+		accepted = append(accepted, f.String())
 	}
 	b.WriteString(list("Accepted:", accepted))
 	b.WriteString(list("Attributes not reached:", gapLines(joined(r.Unreached))))
@@ -104,11 +104,11 @@ func list(heading string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
-	text := heading + "\n"
+	var b strings.Builder
 	for _, item := range items {
-		text += paragraph("  - ", item)
+		b.WriteString(paragraph("  - ", item))
 	}
-	return text
+	return heading + "\n" + b.String()
 }
 
 func indent(text, margin string) string {

@@ -1,0 +1,13 @@
+variable "unique" {}
+
+variable "api" {}
+
+# The token is in VAULT_TOKEN.
+provider "vault" {
+  address          = var.api
+  skip_child_token = true
+}
+
+resource "vault_identity_entity" "subject" {
+  name = "entity-${var.unique}"
+}
