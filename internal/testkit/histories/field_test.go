@@ -28,7 +28,10 @@ type field interface {
 	widen(s *site)   // makes planned values unknown, once the plan is an update
 	send(s *site)    // sets request, from plan
 	applied(s *site) // sets state, from plan and answer
-	failed(s *site)  // edits state, which starts as prior
+	failed(s *site)  // edits state, which starts as prior or as the saved plan
+
+	// restores reports whether a failed Update takes back what it saved in the attribute.
+	restores(id string) bool
 }
 
 // ordinary is how an attribute behaves without a rule. Fields embed it.
@@ -45,6 +48,7 @@ func (ordinary) widen(*site)                    {}
 func (f ordinary) send(s *site)                 { s.request[f.id] = orNull(s.plan[f.id]) }
 func (f ordinary) applied(s *site)              { s.state[f.id] = s.answer[f.id] }
 func (ordinary) failed(*site)                   {}
+func (ordinary) restores(string) bool           { return false }
 
 func orNull(v any) any {
 	if v == unknown {
@@ -107,6 +111,7 @@ type call struct {
 	older  bool // a release without rules makes the call
 
 	update, replace bool // a rule asks for it
+	byAuthor        bool // ModifyPlan asks for an update
 	widened         bool
 	warnings        warnings
 	refused         bool   // a rule fails the apply

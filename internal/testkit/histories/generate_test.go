@@ -9,7 +9,7 @@ import (
 // makers draw the fields. One that is listed twice is drawn twice as often.
 func makers() []func(*dice, *scope) field {
 	return []func(*dice, *scope) field{
-		newPlain, newPair, newPair, newPair, newDerived, newSpelled,
+		newPlain, newPatch, newPair, newPair, newPair, newDerived, newSpelled,
 		newSecret, newSecret, newGenerated, newCreateOnly, newTracked, newTracked, newUsedOnce,
 	}
 }
@@ -37,6 +37,7 @@ func pick[T any](d *dice, choices ...T) T { return choices[d.IntN(len(choices))]
 type scope struct {
 	parent             *scope
 	inSet, inAttribute bool
+	singleBlock        bool
 	drawn              []field
 	count              int
 	inputs             []string
@@ -137,6 +138,7 @@ func (d *dice) step(w *world, first bool) (s step) {
 		case n < 18:
 			add(d.edit(w)...)
 			add(event{what: pick(d, failsEarly, failsLate, failsLate, failsLate, crashesEarly, crashesLate)})
+			add(when(d.chance(3), event{what: savesPlan})...)
 		default:
 			add(event{what: pick(d, append([]happening{imports, imports, imports, imports, replaces, vanishes}, when(d.moves && rewritten, moves, moves)...)...)})
 		}

@@ -5,10 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
-
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
@@ -88,7 +87,7 @@ func (h history) valid() bool {
 }
 
 func (h history) check() error {
-	return providerkit.Check(context.Background(), func() resource.Resource { return thing{&trial{history: h}, "kit_thing"} })
+	return providerkit.Check(context.Background(), (&trial{history: h}).factories()...)
 }
 
 func TestDrawnSchemasLoad(t *testing.T) {
@@ -96,6 +95,26 @@ func TestDrawnSchemasLoad(t *testing.T) {
 		h := draw(*seed, number, 0, features{writeOnly: true})
 		if err := h.check(); err != nil {
 			t.Fatalf("%v\n%s", err, h)
+		}
+	}
+}
+
+// The model could share a fault with the engine. So it has to keep, by itself,
+// the promise behind all the others: an apply that succeeds leaves nothing to do.
+func TestModelConverges(t *testing.T) {
+	for number := range 300 {
+		h := draw(*seed, number, length, features{writeOnly: true, moves: true})
+		w := newWorld(h.fields)
+		for i, s := range h.steps {
+			sc := w.take(s)
+			excused := sc.want.failure != "" || sc.older || slices.ContainsFunc(sortedKeys(sc.want.warnings), func(said string) bool {
+				return strings.HasPrefix(said, movedAnyway) // which says that the next plan shows the move
+			})
+			if next := w.clone().take(nil).want; !excused && next.action != noOp {
+				h.steps = append(h.steps[:i+1:i+1], nil)
+				t.Errorf("history %d does not converge:\n%sstate %s\n plan %s", number, h, show(next.refreshed), show(next.plan))
+				break
+			}
 		}
 	}
 }

@@ -31,6 +31,7 @@ const (
 
 	failsEarly   happening = "the write fails, and changes nothing"
 	failsLate    happening = "the write is made, and then fails"
+	savesPlan    happening = "Update saves its plan, write-only values and all, before it writes"
 	crashesEarly happening = "the provider crashes in Update, before the write"
 	crashesLate  happening = "the provider crashes in Update, after the write"
 

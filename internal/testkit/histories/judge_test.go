@@ -69,7 +69,10 @@ func (tr *trial) disagreement() (aspect, detail string) {
 	if tr.older {
 		want.plan, want.request = tr.got.plan, nil
 	}
-	if aspect, detail = differ(tr.got, want); aspect != "" && tr.got.failure != want.failure {
+	if aspect, detail = differ(tr.got, want); tr.got.action != want.action {
+		detail += "\n  the plan: " + show(tr.got.plan)
+	}
+	if aspect != "" && tr.errors != nil && tr.got.failure != want.failure {
 		detail += "\n  errors: " + strings.Join(tr.errors, "\n  ")
 	}
 	return aspect, detail

@@ -36,7 +36,7 @@ type script struct {
 	fault  happening
 	moves  int // how often the object has moved, which names its type
 
-	replace, imports, move, older bool
+	replace, imports, move, older, savesPlan bool
 
 	wasTainted, tainted bool   // before and after the step
 	origin              origin // at Read
@@ -138,6 +138,7 @@ func (w *world) prepare(s step) script {
 			sc.fault = e.what
 		}
 	}
+	sc.savesPlan = s.has(savesPlan)
 	if sc.older = s.has(older) && w.server.serial == 0; sc.older {
 		sc.fault = ""
 	}
@@ -257,7 +258,9 @@ func (w *world) apply(s *site, sc *script) {
 	case fault == crashesEarly || fault == crashesLate:
 		sc.want.failure, w.origin, w.notes = crashed, unrecorded, map[string]note{}
 	case fault != "" && !s.fresh:
-		s.state = clone(s.prior)
+		if s.state = clone(s.prior); sc.savesPlan {
+			s.state = s.saved(w.fields)
+		}
 		w.run(field.failed, s)
 		sc.want.failure, w.state, w.notes = writeFailed, s.state, s.notes
 	case fault == failsEarly:
@@ -277,6 +280,27 @@ func (w *world) apply(s *site, sc *script) {
 	if sc.older {
 		w.state, w.origin, w.notes = withoutHelpers(w.fields, w.state), unrecorded, map[string]note{}
 	}
+}
+
+// saved is the state of an Update that saved its plan and failed. What has a
+// rule, or is unknown, gets its prior value back.
+func (s *site) saved(fields []field) object {
+	state := object{}
+	for _, f := range fields {
+		for _, a := range f.attributes(naming{}) {
+			if state[a.id] = s.plan[a.id]; s.plan[a.id] == unknown || f.restores(a.id) {
+				state[a.id] = s.prior[a.id]
+			}
+		}
+		if n, ok := f.(*nest); ok {
+			var all []element
+			for _, child := range s.children[n.id] {
+				all = append(all, element{child.key, child.saved(n.fields)})
+			}
+			state[n.id] = n.collect(all, s.plan[n.id])
+		}
+	}
+	return state
 }
 
 // withoutHelpers takes out of a state what a release without rules would not have stored.

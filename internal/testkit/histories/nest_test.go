@@ -33,7 +33,7 @@ type nest struct {
 func newNest(d *dice, sc *scope) field {
 	f := &nest{ordinary: sc.next("nest"), Layout: pick(d, single, keyedList, keyedList, keyedSet, mapped)}
 	f.Block = f.Layout != mapped && !sc.inAttribute && d.chance(2)
-	inner := &scope{parent: sc, inSet: sc.inSet || f.Layout == keyedSet, inAttribute: sc.inAttribute || !f.Block}
+	inner := &scope{parent: sc, inSet: sc.inSet || f.Layout == keyedSet, inAttribute: sc.inAttribute || !f.Block, singleBlock: f.Block && f.Layout == single}
 	f.fields = append(when[field](f.keyed(), &key{ordinary{keyID}}), inner.fields(d, 1+d.IntN(3))...)
 	return f
 }
@@ -306,8 +306,11 @@ func (f *nest) applied(s *site) {
 
 func (f *nest) failed(s *site) {
 	for _, child := range s.children[f.id] {
-		if !child.absent {
-			child.state, _ = f.find(s.state[f.id], child.key)
+		if saved, _ := f.find(s.state[f.id], child.key); saved != nil {
+			child.state = saved
+		}
+		if child.fresh && f.Layout != single {
+			s.notes[child.address] = note{found: true} // The Update may have made it.
 		}
 	}
 	f.each(s, field.failed, stateOf, nil)

@@ -52,6 +52,9 @@ func newPair(d *dice, sc *scope) field {
 	if sc.inSet && f.Kind == textSet {
 		f.Kind, f.By = textList, "" // The core cannot pair an element that holds a Computed set.
 	}
+	if sc.singleBlock && f.Mode == required {
+		f.Mode = optional // The framework would demand it even of a block that is left out.
+	}
 	if f.Declared {
 		f.Inputs = sc.someInputs(d)
 	}
@@ -247,8 +250,10 @@ func (f *pair) widen(s *site) {
 func (f *pair) send(s *site) {
 	request, effective := orNull(s.plan[f.id]), s.prior[f.twin()]
 	switch {
+	case s.absent && f.PerKey && !s.root.fresh && request != nil:
+		request = entries(request)
 	case s.absent:
-	case f.Replaces && s.plan[f.id] != nil:
+	case f.Replaces && s.plan[f.id] != nil && effective != nil:
 		request = effective
 	case f.PerKey:
 		labels := entries(effective)
@@ -280,3 +285,5 @@ func (f *pair) applied(s *site) {
 	s.state[f.id] = request
 	s.remember(f.id, note{seen: true})
 }
+
+func (*pair) restores(string) bool { return true }

@@ -92,7 +92,9 @@ func (f *plain) propose(s *site) {
 
 func (f *plain) widen(s *site) {
 	if f.Filled && s.config[f.id] == nil {
-		s.makeUnknown(f.id)
+		if s.makeUnknown(f.id); s.byAuthor {
+			s.open = "an author who makes the only change has to say what else it makes unknown"
+		}
 	}
 }
 
@@ -166,3 +168,31 @@ func (f *derived) widen(s *site) {
 }
 
 func (f *derived) applied(s *site) { s.state[f.id] = s.kept(f.id, f.id) }
+
+// patch is what the author's own ModifyPlan plans, which can be the only change.
+type patch struct {
+	output
+	ByModifyPlan bool
+}
+
+const due = "due"
+
+func newPatch(d *dice, sc *scope) field {
+	if sc.parent != nil || named(sc.drawn, "patch") != nil {
+		return newPlain(d, sc)
+	}
+	return &patch{output{ordinary{"patch"}}, true}
+}
+
+func (f *patch) attributes(naming) []attribute {
+	return []attribute{{id: f.id, kind: text, mode: computed}}
+}
+
+func (f *patch) drift(*dice, object) object { return object{f.id: due} }
+func (f *patch) store(w write)              { w.stored[f.id] = "done" }
+func (f *patch) widen(s *site)              { s.makeUnknown(f.id) }
+
+func (f *patch) propose(s *site) {
+	s.plan[f.id], s.byAuthor = s.prior[f.id], s.prior[f.id] == due
+	s.update = s.update || s.byAuthor
+}

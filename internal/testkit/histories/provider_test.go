@@ -12,9 +12,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/writeonly"
 )
@@ -49,6 +51,31 @@ func (r thing) MoveState(context.Context) []resource.StateMover {
 	}}}
 }
 
+// patched is a thing with a ModifyPlan, which not every resource has.
+type patched struct{ thing }
+
+func (r patched) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if state, _ := decode(req.State.Raw).(object); state["patch"] == due && !req.Plan.Raw.IsNull() {
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(r.naming.of("patch")), types.StringUnknown())...)
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(r.naming.of("etag")), types.Int64Unknown())...)
+	}
+}
+
+// factories makes the trial's resource, as the release under test has it.
+func (tr *trial) factories() []func() resource.Resource {
+	plain := func() resource.Resource {
+		r := thing{tr, tr.typeName(tr.moves)}
+		if named(tr.fields, "patch") != nil {
+			return patched{r}
+		}
+		return r
+	}
+	if tr.older {
+		return []func() resource.Resource{plain}
+	}
+	return providerkit.Wrap(plain)
+}
+
 func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	if r.older {
 		// How that release kept its state right is no concern of the library's.
@@ -62,7 +89,16 @@ func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 
 func (r thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	toSend := decode(planmodifiers.PlanToSend(ctx, req).Raw).(object)
-	r.write(ctx, requestOf(ctx, req, r.fields, r.naming, toSend, path.Empty(), &resp.Diagnostics), decode(req.Plan.Raw).(object), &resp.State, &resp.Diagnostics)
+	request := requestOf(ctx, req, r.fields, r.naming, clone(toSend), path.Empty(), &resp.Diagnostics)
+	if r.savesPlan {
+		for _, a := range attributesOf(r.fields, r.naming) {
+			if a.writeOnly {
+				toSend[a.id] = request[a.id]
+			}
+		}
+		resp.State.Raw = encode(r.stateType, toSend)
+	}
+	r.write(ctx, request, decode(req.Plan.Raw).(object), &resp.State, &resp.Diagnostics)
 }
 
 func (r thing) write(ctx context.Context, request, plan object, state *tfsdk.State, diags *diag.Diagnostics) {

@@ -19,7 +19,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/internal/testkit/fake"
 )
@@ -142,13 +141,8 @@ func (b *batch) serve(trials map[int]*trial) {
 	b.tap.trials = map[string]*trial{}
 	var factories []func() resource.Resource
 	for _, tr := range trials {
-		name := tr.typeName(tr.moves)
-		b.tap.trials[name] = tr
-		one := []func() resource.Resource{func() resource.Resource { return thing{tr, name} }}
-		if !tr.older {
-			one = providerkit.Wrap(one...)
-		}
-		factories = append(factories, one...)
+		b.tap.trials[tr.typeName(tr.moves)] = tr
+		factories = append(factories, tr.factories()...)
 	}
 	b.tap.ProviderServer = fake.Server(factories...)
 }

@@ -66,7 +66,7 @@ func newSecret(d *dice, sc *scope) field {
 	case 0:
 		f.Kind, f.Hiding, f.Checked = text, masked, true
 	case 1:
-		f.OnlyIf = sc.flag(d)
+		f.OnlyIf, f.OmitUnchanged = sc.flag(d), false
 	}
 	return f
 }
@@ -86,8 +86,13 @@ func (f *secret) edit(d *dice, _ object) object {
 }
 
 func (f *secret) drift(*dice, object) object { return object{f.id: f.Kind.of("stolen")} }
-func (f *secret) store(w write)              { w.keep(f.id) }
 func (f *secret) hidden(answer object) bool  { return f.OnlyIf == "" || answer[f.OnlyIf] == true }
+
+func (f *secret) store(w write) {
+	if w.keep(f.id); f.OnlyIf != "" {
+		f.ordinary.store(w) // A value that may be seen has to go when it is unset.
+	}
+}
 
 func (f *secret) answer(stored, answer object) {
 	if answer[f.id] = stored[f.id]; f.hidden(answer) {
@@ -129,6 +134,8 @@ func (f *secret) applied(s *site) {
 		s.remember(f.id, note{})
 	}
 }
+
+func (*secret) restores(string) bool { return true }
 
 func (f *secret) failed(s *site) {
 	if s.plan[f.id] != nil && s.changes(f.id) {
@@ -246,5 +253,13 @@ func (f *createOnly) widen(s *site) {
 func (f *createOnly) send(s *site) {
 	if s.fresh {
 		s.request[f.id] = s.plan[f.id]
+	}
+}
+
+func (*createOnly) restores(string) bool { return true }
+
+func (f *createOnly) failed(s *site) {
+	if s.fresh {
+		s.state[f.id] = s.plan[f.id] // If the element was made, it was made with this.
 	}
 }

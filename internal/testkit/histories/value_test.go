@@ -188,6 +188,8 @@ func decode(v tftypes.Value) any {
 func encode(t tftypes.Type, v any) tftypes.Value {
 	parts, all := map[string]tftypes.Value{}, []tftypes.Value{}
 	switch v := v.(type) {
+	case unknownValue:
+		return tftypes.NewValue(t, tftypes.UnknownValue)
 	case object:
 		for name, partType := range t.(tftypes.Object).AttributeTypes {
 			parts[name] = encode(partType, v[idOf(name)])

@@ -208,7 +208,9 @@ func (f *tracked) judge(s *site) verdict {
 		return changed
 	case n.status == nothingRecorded && sameVersion:
 		return unchanged
-	case n.status == nothingRecorded && f.AssumeSent && s.prior[f.version()] == nil:
+	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
+		return changed
+	case n.status == nothingRecorded && f.AssumeSent:
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted
@@ -240,7 +242,8 @@ func (f *tracked) propose(s *site) {
 		}
 	}
 	s.verdicts[f.id] = verdict
-	s.update = s.update || verdict != unchanged
+	// A version that the user has removed takes an update to become null.
+	s.update = s.update || verdict != unchanged || f.automatic(s) && s.prior[f.version()] != nil
 	s.replace = s.replace || f.Replaces && verdict == changed && !s.fresh
 	if verdict == trusted && s.prior[f.old()] == nil && s.origin != imported {
 		s.mayWarn(takenOnTrust, f.id)
@@ -291,6 +294,8 @@ func (f *tracked) applied(s *site) {
 	}
 	s.remember(f.id, n)
 }
+
+func (f *tracked) restores(id string) bool { return id != f.old() }
 
 func (f *tracked) failed(s *site) {
 	if f.sends(s) {
