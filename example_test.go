@@ -48,5 +48,5 @@ func ExampleCheck() {
 
 	fmt.Println(providerkit.Check(context.Background(), careless))
 	// Output:
-	// In the resource connector, PreserveSecret on api_key needs a Sensitive attribute, or plans would show the secret: set Sensitive to true.
+	// In the resource connector, PreserveSecret on api_key needs a Sensitive attribute, or plans would show the secret: set Sensitive to true, or for a value that is no secret use Preserve.
 }

@@ -50,8 +50,12 @@ var knownTypes = sync.OnceValue(func() map[reflect.Type]bool {
 // unforwarded finds the methods of r that belong to an interface which a later
 // framework added. The framework looks for those on the wrapper, so without this
 // check they would silently never be called.
-func unforwarded(r resource.Resource, known map[reflect.Type]bool) (problems []error) {
+func unforwarded(r resource.Resource, knownTypes func() map[reflect.Type]bool) (problems []error) {
 	t := reflect.TypeOf(r)
+	if t.NumMethod() == forwardedMethods(r) { // Reflection on each method would slow every run of a large provider.
+		return nil
+	}
+	known := knownTypes()
 	for i := range t.NumMethod() {
 		method := t.Method(i)
 		var stranger reflect.Type
@@ -66,6 +70,21 @@ func unforwarded(r resource.Resource, known map[reflect.Type]bool) (problems []e
 		}
 	}
 	return problems
+}
+
+// forwardedMethods counts the methods of r that the wrapper passes on.
+func forwardedMethods(r resource.Resource) int {
+	return reflect.TypeFor[resource.Resource]().NumMethod() +
+		has[resource.ResourceWithConfigure](r) + has[resource.ResourceWithConfigValidators](r) + has[resource.ResourceWithIdentity](r) +
+		has[resource.ResourceWithImportState](r) + has[resource.ResourceWithModifyPlan](r) + has[resource.ResourceWithMoveState](r) +
+		has[resource.ResourceWithUpgradeIdentity](r) + has[resource.ResourceWithUpgradeState](r) + has[resource.ResourceWithValidateConfig](r)
+}
+
+func has[I resource.Resource](r resource.Resource) int {
+	if _, ok := r.(I); ok {
+		return 1
+	}
+	return 0
 }
 
 // eachResourceType visits the types of the framework's resource package that t

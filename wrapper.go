@@ -2,8 +2,12 @@ package providerkit
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/providerkit/providerkit/internal/mistake"
 )
 
 // wrapper has every optional method that the framework can call on a resource
@@ -11,7 +15,7 @@ import (
 // framework would have.
 type wrapper struct {
 	inner  resource.Resource
-	shared *compiled
+	shared *shared
 }
 
 // wrapperWithIdentity is a type apart, because the framework demands an identity
@@ -21,44 +25,64 @@ type wrapperWithIdentity struct {
 	identified resource.ResourceWithIdentity
 }
 
-func (w wrapper) unwrap() resource.Resource { return w.inner }
+func (w wrapper) base() wrapper { return w }
 
 func (w wrapper) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	w.inner.Metadata(ctx, req, resp)
 }
 
 func (w wrapper) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	c := w.shared.load(ctx, w.inner)
-	resp.Schema = c.serve()
-	resp.Diagnostics.Append(c.diags...)
+	probeIn(ctx).reached(w)
+	served, diags, problems := w.shared.Schema(ctx, w.inner)
+	w.shared.checking.Do(func() { w.shared.unforwarded = unforwarded(w.inner, knownTypes) })
+	resp.Schema = served
+	resp.Diagnostics.Append(diags...)
+	for _, problem := range slices.Concat(problems, w.shared.problems, w.shared.unforwarded) {
+		resp.Diagnostics.Append(mistake.New("In the resource %s, %s.", typeName(ctx, w.inner, ""), problem))
+	}
+}
+
+// named is a resource or a list resource.
+type named interface {
+	Metadata(context.Context, resource.MetadataRequest, *resource.MetadataResponse)
+}
+
+// typeName leaves out the provider's name if that is not known.
+func typeName(ctx context.Context, r named, provider string) string {
+	var resp resource.MetadataResponse
+	r.Metadata(ctx, resource.MetadataRequest{ProviderTypeName: provider}, &resp)
+	return strings.TrimPrefix(resp.TypeName, "_")
 }
 
 func (w wrapper) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	w.shared.load(ctx, w.inner).engine.Create(ctx, w.inner, req, resp)
+	w.shared.Create(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	w.shared.load(ctx, w.inner).engine.Read(ctx, w.inner, req, resp)
+	w.shared.Read(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	w.shared.load(ctx, w.inner).engine.Update(ctx, w.inner, req, resp)
+	w.shared.Update(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	w.inner.Delete(ctx, req, resp)
+	w.shared.Delete(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	author, _ := w.inner.(resource.ResourceWithModifyPlan)
-	w.shared.load(ctx, w.inner).engine.ModifyPlan(ctx, author, req, resp)
+	if p := probeIn(ctx); p != nil {
+		p.planned = true
+		return
+	}
+	w.shared.ModifyPlan(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if r, ok := w.inner.(resource.ResourceWithValidateConfig); ok {
 		r.ValidateConfig(ctx, req, resp)
 	}
-	w.shared.load(ctx, w.inner).engine.ValidateConfig(ctx, req, resp)
+	w.shared.ValidateConfig(ctx, w.inner, req, resp)
 }
 
 func (w wrapper) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
@@ -76,7 +100,7 @@ func (w wrapper) ConfigValidators(ctx context.Context) []resource.ConfigValidato
 
 func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	if r, ok := w.inner.(resource.ResourceWithImportState); ok {
-		r.ImportState(ctx, req, resp)
+		w.shared.ImportState(ctx, r, req, resp)
 		return
 	}
 	// Providers' tests match this summary, which is the framework's.
@@ -85,7 +109,7 @@ func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateReques
 
 func (w wrapper) MoveState(ctx context.Context) []resource.StateMover {
 	if r, ok := w.inner.(resource.ResourceWithMoveState); ok {
-		return r.MoveState(ctx)
+		return w.shared.MoveState(ctx, r)
 	}
 	return nil
 }

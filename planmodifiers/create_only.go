@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -16,22 +16,30 @@ import (
 // writeonly.CreateOnly.
 //
 //   - Create sends it, and so does a replacement, with the value configured then.
-//     Update sends it only for a new element of a list, set or map: otherwise it
-//     is null in [PlanToSend].
-//   - An edited or unknown value plans nothing at all; see [OnEdit].
+//     Update sends it only for a new element of a list, set or map. Otherwise it
+//     is null in [PlanToSend], even in a single nested object that the update adds.
+//   - An edited or unknown value plans nothing by itself; see [OnEdit].
 //   - Terraform does not let a provider hide a value that is added or removed, or
 //     edited while its list element moves. That plans one update, which records
 //     the value without sending it. So does import, which leaves it null.
 func CreateOnly(opts ...CreateOnlyOption) Rule {
-	return engine.Declaration{
+	return rule.Declaration{
 		Name: "CreateOnly",
 		Doc:  "This secret is used only at creation. Changing it later has no effect.",
-		Bind: func(_ context.Context, a *engine.Attribute) (engine.Rule, error) {
+		Bind: func(_ context.Context, a *attribute) ([]rule.Rule, error) {
 			o, err := collect(options{reaction: Ignore}, CreateOnlyOption.createOnly, opts)
 			if err == nil && a.Computed {
 				err = errors.New("needs an attribute that is not Computed: for a secret that the server generates, use PreserveSecret")
 			}
-			return createOnly{onEdit: o.reaction}, cmp.Or(err, claimSecret(a))
+			c := createOnly{onEdit: o.reaction}
+			return []rule.Rule{{
+				Subject: a, NeedsPlan: c.onEdit != Ignore,
+				Claims: []rule.Claim{{
+					Attribute: a, Unanswered: true,
+					ForReplace: "it would destroy an imported object, whose state lacks the value, so use PreserveSecret(ReplaceOnChange()) in place of both",
+				}},
+				Suppress: c.suppress, Widen: c.widen, Send: c.send, Applied: c.applied, Failed: c.failed, Refreshed: c.refreshed,
+			}}, cmp.Or(err, needsSensitive(a), copyable(a))
 		},
 	}
 }
@@ -45,50 +53,55 @@ func OnEdit(r Reaction) CreateOnlyOption {
 	return option(func(o *options) { o.reaction = r })
 }
 
-type createOnly struct {
-	engine.Passive
-	onEdit Reaction
-}
+type createOnly struct{ onEdit Reaction }
 
-func (c createOnly) Suppress(s engine.Slot) {
-	if s.Plan.IsFullyKnown() && replaces(s) {
-		c.onEdit.report(s, "Create-Only Value Changed", fmt.Sprintf(
+func (c createOnly) suppress(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Plan.IsFullyKnown() && replaces(ctx, in) {
+		c.onEdit.report(&out, in.Attribute, "Create-Only Value Changed", fmt.Sprintf(
 			"%s is used only at creation, so this change does not reach the server. "+
-				"Undo it, or taint the resource to create it anew with the new value.", s.Address()))
+				"Undo it, or taint the resource to create it anew with the new value.", in.Address()))
 	}
-	if s.CanKeepPrior() {
-		s.Set(s.Prior)
+	if in.CanKeepPrior() {
+		out.Set(in.Attribute, in.Prior)
 	}
+	return out
 }
 
-// Widen leaves room for an unknown value to prove null, when it could not be
+// widen leaves room for an unknown value to prove null, when it could not be
 // hidden. That matters only if there is an update, for which the core plans again.
-func (createOnly) Widen(s engine.Slot) {
-	if s.Updating() && !s.Config.IsKnown() {
-		s.SetUnknown()
+func (createOnly) widen(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Updating && !in.Config.IsKnown() {
+		out.SetUnknown(in.Attribute)
 	}
+	return out
 }
 
-func (createOnly) Send(s engine.Slot) {
-	if !s.New() {
-		s.SetNull()
+func (createOnly) send(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if !in.Origin.New() {
+		out.SetNull(in.Attribute)
 	}
+	return out
 }
 
-func (createOnly) Applied(s engine.Slot) {
-	if s.Plan.IsKnown() {
-		s.Set(s.Plan)
+func (createOnly) applied(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Plan.IsKnown() {
+		out.Set(in.Attribute, in.Plan)
 	} else {
-		s.Set(s.Prior)
+		out.Set(in.Attribute, in.Prior)
 	}
+	return out
 }
 
-func (c createOnly) Failed(s engine.Slot) {
-	if s.New() && value.Present(s.Plan) {
-		s.Set(s.Plan)
+func (createOnly) failed(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Origin.New() && value.Present(in.Plan) {
+		out.Set(in.Attribute, in.Plan)
 	} else {
-		s.Set(s.Prior)
+		out.Set(in.Attribute, in.Prior)
 	}
+	return out
 }
 
-func (createOnly) Refreshed(s engine.Slot) { s.Set(s.Prior) }
+func (createOnly) refreshed(_ context.Context, in rule.Input) (out rule.Outcome) {
+	out.Set(in.Attribute, in.Prior)
+	return out
+}

@@ -7,39 +7,46 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/rule"
 )
 
 // An EffectiveOption tunes [EffectiveOf].
 type EffectiveOption interface{ effective(*options) }
 
-// A SecretOption tunes [PreserveSecret].
+// A SecretOption tunes [PreserveSecret] and [Preserve].
 type SecretOption interface{ secret(*options) }
 
 // A CreateOnlyOption tunes [CreateOnly].
 type CreateOnlyOption interface{ createOnly(*options) }
 
-// An Option tunes both [EffectiveOf] and [PreserveSecret].
+// An Option tunes [EffectiveOf], [PreserveSecret] and [Preserve] alike.
 type Option interface {
 	EffectiveOption
 	SecretOption
 }
 
 type options struct {
-	dependsOn     []path.Expression
-	hasInputs     bool
-	replace       bool
-	reaction      Reaction
-	perKey        bool
-	satisfiedBy   predicateBinder
-	omitUnchanged bool
-	onlyIf        testBinder
-	checkAgainst  testBinder
+	dependsOn []path.Expression
+	hasInputs bool
+	replace   bool
+	reaction  Reaction
+
+	perKey, perElement      bool
+	sendEdits, fillOnImport bool
+	satisfiedBy             predicateBinder
+	ownedWhile              flagBinder
+
+	omitUnchanged        bool
+	onlyIf, checkAgainst testBinder
+	masked               func(answer string) bool
+	onlyMasked           bool
 }
 
 // A testBinder checks an author's function against the schema, and returns it
-// as a test of a slot.
-type testBinder func(context.Context, *engine.Attribute) (func(engine.Slot) bool, error)
+// as a test of a rule's input.
+type testBinder func(context.Context, *attribute) (test, error)
+
+type test func(context.Context, rule.Input) bool
 
 type option func(*options)
 
@@ -83,9 +90,9 @@ func DependsOn(inputs ...path.Expression) Option {
 //
 // It spares an object that already satisfies the new request; a value that is
 // removed from the configuration, or that arrives with a new element; and the
-// first value given to an object that was imported, moved, or created before the
-// resource had rules, or to an element that Read found. On any other object, "was
-// never set, now is" replaces.
+// first value given to an object that was imported, moved, created before the
+// resource had rules or caught in a crash, or to an element that Read found. On
+// any other object, a value that was never set and now is replaces it.
 //
 // It cannot see into a list or object that is unknown as a whole. If a change
 // turns up there during apply, that stops with "inconsistent final plan" before
@@ -104,11 +111,11 @@ const (
 	Fail                       // Add an error.
 )
 
-func (r Reaction) report(s engine.Slot, summary, detail string) {
+func (r Reaction) report(out *rule.Outcome, about *attribute, summary, detail string) {
 	switch r {
 	case Warn:
-		s.Warn(summary, detail)
+		out.Warn(about, summary, "%s", detail)
 	case Fail:
-		s.Fail(summary, detail)
+		out.Fail(about, summary, "%s", detail)
 	}
 }

@@ -2,16 +2,14 @@ package planmodifiers
 
 import (
 	"context"
-	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/equivalence"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// A pair makes the decisions about a request and its effective value. They are
-// pure functions of the values.
+// A pair makes the decisions about a request and its effective value.
 type pair interface {
 	// satisfied reports whether the effective value will do for the request.
 	satisfied(ctx context.Context, requested, effective tftypes.Value) bool
@@ -24,131 +22,102 @@ type pair interface {
 	// toSend returns what to ask of the server when the request goes from prior
 	// to planned.
 	toSend(ctx context.Context, prior, planned, effective tftypes.Value) tftypes.Value
+	// swallows reports whether that edit asks for less, and the effective value
+	// satisfies it all the same.
+	swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool
+	// ignored reports whether the server was sent such an edit, and kept what it had.
+	ignored(ctx context.Context, prior, planned, baseline, remote tftypes.Value) bool
 }
 
 // whole is a pair that treats the value as one.
 type whole struct {
-	request, twin attr.Type
-	widened       predicate // may be nil
+	request, twin *equivalence.Relation
+	widened       predicate
+	sendEdits     bool
+	// byPart finds drift part by part, for a request with parts that the user does not
+	// own. Taking the server's whole value would turn a move in those into a diff.
+	byPart bool
 }
 
-func (w whole) same(ctx context.Context, a, b tftypes.Value) bool {
-	return value.Same(ctx, w.request, a, b) || value.Same(ctx, w.twin, a, b)
+// element returns the pair of one element of a collection.
+func (w whole) element() whole {
+	w.request, w.twin = w.request.Part(value.Step{}), w.twin.Part(value.Step{})
+	return w
+}
+
+func (w whole) same(ctx context.Context, users, answer tftypes.Value) bool {
+	return w.request.Same(ctx, users, answer) || w.twin.Same(ctx, users, answer)
+}
+
+// allows reports whether the author's predicate accepts the effective value.
+func (w whole) allows(ctx context.Context, requested, effective tftypes.Value) bool {
+	return w.widened.holds != nil && !requested.IsNull() && !effective.IsNull() &&
+		requested.IsFullyKnown() && effective.IsFullyKnown() && w.widened.holds(ctx, requested, effective)
 }
 
 func (w whole) satisfied(ctx context.Context, requested, effective tftypes.Value) bool {
-	switch {
-	case requested.IsNull():
-		return true
-	case !requested.IsFullyKnown() || !effective.IsFullyKnown():
-		return false
-	case effective.IsNull():
-		return isEmpty(requested)
-	}
-	return w.same(ctx, requested, effective) || w.widened != nil && w.widened(ctx, requested, effective) ||
-		covers(ctx, w.request, requested, effective)
-}
-
-// covers reports whether effective has every attribute that the requested
-// objects set. An unset attribute is the server's to choose.
-func covers(ctx context.Context, t attr.Type, requested, effective tftypes.Value) bool {
-	if t == nil || !value.Present(requested) || !value.Present(effective) {
-		return value.Equal(requested, effective)
-	}
-	_, isObject := t.(attr.TypeWithAttributeTypes)
-	return value.Alike(requested, effective, func(at value.Step, requested, effective tftypes.Value) bool {
-		part := value.PartType(t, at)
-		return isObject && requested.IsNull() || value.Same(ctx, part, requested, effective) || covers(ctx, part, requested, effective)
-	})
-}
-
-// isEmpty reports whether v is an empty collection, which many APIs leave out.
-func isEmpty(v tftypes.Value) bool {
-	switch v.Type().(type) {
-	case tftypes.List, tftypes.Set, tftypes.Map:
-		return len(value.Elements(v))+len(value.Fields(v)) == 0
-	}
-	return false
+	return requested.IsNull() || w.request.Covers(ctx, requested, effective) || w.twin.Covers(ctx, requested, effective) ||
+		w.allows(ctx, requested, effective)
 }
 
 func (w whole) drifted(ctx context.Context, requested, baseline, remote tftypes.Value) tftypes.Value {
-	if w.same(ctx, baseline, remote) {
+	if w.same(ctx, baseline, remote) || w.satisfied(ctx, requested, remote) {
 		return requested
 	}
-	return w.unmet(ctx, requested, remote)
+	if !w.byPart || !w.lineUp(requested, baseline) || !w.lineUp(requested, remote) {
+		return w.unmet(ctx, requested, remote)
+	}
+	return value.EditParts(requested, func(at value.Step, part tftypes.Value) tftypes.Value {
+		inner := whole{request: w.request.Part(at), twin: w.twin.Part(at), byPart: true}
+		return inner.drifted(ctx, part, value.Part(baseline, at), value.Part(remote, at))
+	})
+}
+
+// lineUp reports whether two values have parts, and the same ones in the same places.
+func (w whole) lineUp(a, b tftypes.Value) bool {
+	if len(value.Fields(a))+len(value.Elements(a)) == 0 || !value.Present(b) || value.IsSet(a) || w.request.AnyOrder || w.request.Keys != nil {
+		return false
+	}
+	return value.Alike(a, b, func(value.Step, tftypes.Value, tftypes.Value) bool { return true })
 }
 
 func (w whole) unmet(ctx context.Context, requested, remote tftypes.Value) tftypes.Value {
-	if w.satisfied(ctx, requested, remote) {
+	switch {
+	case w.satisfied(ctx, requested, remote):
 		return requested
+	case w.request.Restores():
+		return w.request.KeepPrior(ctx, requested, remote)
 	}
 	return remote
 }
 
-func (w whole) toSend(ctx context.Context, _, planned, effective tftypes.Value) tftypes.Value {
-	if w.widened != nil && value.Present(planned) && value.Present(effective) && w.widened(ctx, planned, effective) {
+func (w whole) toSend(ctx context.Context, prior, planned, effective tftypes.Value) tftypes.Value {
+	if w.allows(ctx, planned, effective) && (!w.sendEdits || w.request.Unedited(ctx, prior, planned) || w.request.Covers(ctx, planned, prior)) {
 		return effective
 	}
 	return planned
 }
 
-// perKey is a pair of maps, in which the user owns only the requested keys.
-type perKey struct{ element whole }
-
-func (p perKey) satisfied(ctx context.Context, requested, effective tftypes.Value) bool {
-	for key, want := range value.Fields(requested) {
-		if !p.element.satisfied(ctx, want, value.Fields(effective)[key]) {
-			return false
-		}
-	}
-	return requested.IsKnown()
+func (w whole) swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool {
+	// An edit that asks for more is one whose value would do for the old request.
+	return !w.widened.vague && !prior.IsNull() && w.allows(ctx, planned, effective) &&
+		!w.same(ctx, planned, effective) && !w.satisfied(ctx, prior, planned)
 }
 
-func (p perKey) drifted(ctx context.Context, requested, baseline, remote tftypes.Value) tftypes.Value {
-	return editKeys(requested, func(key string, want tftypes.Value) tftypes.Value {
-		return p.element.drifted(ctx, want, value.Fields(baseline)[key], value.Fields(remote)[key])
+func (w whole) ignored(ctx context.Context, prior, planned, baseline, remote tftypes.Value) bool {
+	return w.sendEdits && w.swallows(ctx, prior, planned, remote) && w.same(ctx, baseline, remote)
+}
+
+// withEdits returns the effective value, with the user's value for whatever was edited.
+func withEdits(ctx context.Context, r *equivalence.Relation, prior, planned, effective tftypes.Value) tftypes.Value {
+	_, isObject := planned.Type().(tftypes.Object)
+	switch {
+	case r.Interchangeable(ctx, prior, planned):
+		return effective
+	case !isObject || prior.IsNull() || planned.IsNull() || effective.IsNull():
+		return planned
+	}
+	return value.EditParts(planned, func(at value.Step, part tftypes.Value) tftypes.Value {
+		return withEdits(ctx, r.Part(at), value.Part(prior, at), part, value.Part(effective, at))
 	})
-}
-
-func (p perKey) unmet(ctx context.Context, requested, remote tftypes.Value) tftypes.Value {
-	return editKeys(requested, func(key string, want tftypes.Value) tftypes.Value {
-		return p.element.unmet(ctx, want, value.Fields(remote)[key])
-	})
-}
-
-// editKeys edits the set entries of a map. One that becomes null is removed.
-func editKeys(m tftypes.Value, edit func(key string, v tftypes.Value) tftypes.Value) tftypes.Value {
-	if !value.Present(m) {
-		return m
-	}
-	entries := maps.Clone(value.Fields(m))
-	for key, v := range value.Fields(m) {
-		if v.IsNull() {
-			continue
-		}
-		if entries[key] = edit(key, v); entries[key].IsNull() {
-			delete(entries, key)
-		}
-	}
-	return tftypes.NewValue(m.Type(), entries)
-}
-
-func (p perKey) toSend(ctx context.Context, prior, planned, effective tftypes.Value) tftypes.Value {
-	entries := map[string]tftypes.Value{}
-	for key, v := range value.Fields(effective) {
-		if owned := !value.Fields(prior)[key].IsNull(); !owned || !planned.IsKnown() {
-			entries[key] = v
-		}
-	}
-	for key, want := range value.Fields(planned) {
-		if !want.IsNull() {
-			entries[key] = p.element.toSend(ctx, tftypes.Value{}, want, value.Fields(effective)[key])
-		}
-	}
-	if len(entries) == 0 && !value.Present(planned) && len(value.Fields(effective)) == 0 {
-		return tftypes.Value{}
-	}
-	// When the user's last key goes, this is {} and not null, which an API may
-	// take to mean "leave them as they are".
-	return tftypes.NewValue(planned.Type(), entries)
 }

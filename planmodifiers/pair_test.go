@@ -7,9 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/equivalence"
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -44,7 +47,13 @@ func versions(t *testing.T) whole {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return whole{request: types.StringType, twin: types.StringType, widened: widened}
+	r := relation(t, schema.StringAttribute{})
+	return whole{request: r, twin: r, widened: widened}
+}
+
+func relation(t *testing.T, a schema.Attribute) *equivalence.Relation {
+	root, _, _ := schematree.Compile(schema.Schema{Attributes: map[string]schema.Attribute{"a": a}})
+	return equivalence.Build(t.Context(), root, nil)[root.Child("a")]
 }
 
 func TestDrift(t *testing.T) {
@@ -114,7 +123,8 @@ func TestUnmetKeysTakeTheServersValue(t *testing.T) {
 }
 
 func TestAbsentAnswerSatisfiesOnlyAnEmptyRequest(t *testing.T) {
-	maps := whole{request: types.MapType{ElemType: types.StringType}}
+	r := relation(t, schema.MapAttribute{ElementType: types.StringType})
+	maps := whole{request: r, twin: r}
 	if !maps.satisfied(t.Context(), labels(""), labels("null")) || maps.satisfied(t.Context(), labels("a=1"), labels("null")) {
 		t.Error("a null answer should satisfy {} and nothing else")
 	}

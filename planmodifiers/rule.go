@@ -2,72 +2,98 @@ package planmodifiers
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/schematree"
+	"github.com/providerkit/providerkit/internal/value"
 )
 
 // A Rule goes into the PlanModifiers of an attribute of any type: it is a
 // planmodifier.String, a planmodifier.Map, and so on for all twelve.
-type Rule = engine.Modifier
+type Rule = rule.Modifier
 
-// KeyedBy tells the rules inside a nested list or set how to recognise an
-// element: by the named attribute, or by several together. Terraform pairs
-// elements by position, so without a key, dropping the first of two users would
-// give the second the first one's password.
-//
-// Put it on the list or set, whether attribute or block. A key is a string,
-// number or bool that the user sets and the API returns unchanged. Two
-// configured elements with one key are an error, as is a null element. An element
-// whose key changes, or is unknown at plan time, is a new element.
-//
-// After Create, Read and Update a list is put back in the user's order, with
-// elements that only the server has at the end, and keeps the user's choice
-// between null and []. Other plan modifiers inside it still pair by position:
-// write [UseStateUnlessChanged] with no inputs in place of UseStateForUnknown.
-func KeyedBy(name string, more ...string) Rule {
-	return engine.Declaration{
-		Name: "KeyedBy",
-		Doc:  "Elements are told apart by their " + name + ".",
-		Bind: func(ctx context.Context, a *engine.Attribute) (engine.Rule, error) {
-			return nil, a.KeyBy(ctx, append([]string{name}, more...))
-		},
-	}
-}
+type attribute = schematree.Attribute
 
-// PlanToSend returns the plan from which Update should build its API request.
-// It is req.Plan, except that
-//
-//   - a request that its effective value satisfies by a [SatisfiedBy] option is
-//     that value, so that a disk which has grown is not asked to shrink;
-//   - a request with [ReplaceOnChange] is its effective value, since the API
-//     cannot change it in place;
-//   - a [PerKey] map also holds the keys that the server added;
-//   - [CreateOnly] values are null, unless their element is new;
-//   - unchanged [OmitUnchanged] secrets are null.
-//
-// A model read from it may be saved as state: the rules put the planned values
-// back. Create sends req.Plan as it is.
-//
-// The rules travel in the context that Update was given, so pass that or one made
-// from it. With any other, as in a resource without rules, the result is req.Plan.
-func PlanToSend(ctx context.Context, req resource.UpdateRequest) tfsdk.Plan {
-	if toSend, ok := engine.ToSend(ctx); ok {
-		req.Plan.Raw = toSend
-	}
-	return req.Plan
-}
+// The advice of providerkit.CheckProvider on stock modifiers beside a rule.
+const (
+	replacesImported = "it would destroy an imported object, whose state lacks the value, so use the rule's ReplaceOnChange option instead"
+	replacesAlways   = "it sees the value as unknown in every update, so remove it, or use RequiresReplaceIfConfigured"
+	plansItself      = "the rule plans this value itself, so remove it"
+)
 
-// claimWhole claims a value that the user writes and a rule copies as a whole.
-func claimWhole(by, a *engine.Attribute) error {
+func notWriteOnly(a *attribute) error {
 	if a.WriteOnly {
-		return errors.New("cannot keep " + a.Name + ", which is write-only and so never in state: use the writeonly package")
+		return fmt.Errorf("cannot keep %s, which is write-only and so never in state: use the writeonly package", a.Name)
 	}
-	if a.Configurable() && a.Holds(func(c *engine.Attribute) bool { return c.WriteOnly || c.Computed && !c.HasDefault }) {
-		return errors.New("cannot keep " + a.Name + " as a whole, because it holds Computed or write-only attributes: put rules on the attributes inside it")
+	return nil
+}
+
+// copyable checks a value that the user writes and a rule copies as a whole.
+func copyable(a *attribute) error {
+	if a.Configurable() && !a.WriteOnly && a.Holds(func(c *attribute) bool { return c.WriteOnly || c.ProviderChooses() }) {
+		return fmt.Errorf("cannot keep %s as a whole, because it holds Computed or write-only attributes: put rules on the attributes inside it", a.Name)
 	}
-	return by.Claim(a)
+	return notWriteOnly(a)
+}
+
+// replaces reports whether an attribute with ReplaceOnChange has a change that counts.
+func replaces(ctx context.Context, in rule.Input) bool {
+	return !in.Origin.New() && !in.Plan.IsNull() && !firstValue(in) && in.Edited(ctx)
+}
+
+// firstValue reports whether the object may have a value that state never held.
+func firstValue(in rule.Input) bool { return in.Prior.IsNull() && in.Origin.Adopted() }
+
+// rememberFound keeps an element that Read has found, or that a failed Update may
+// have made, from counting as one that was created without the value.
+func rememberFound(out *rule.Outcome, in rule.Input) {
+	if in.Origin != rule.Found && in.Origin != rule.NewElement {
+		return
+	}
+	entry := in.Entry
+	if out.Entry != nil {
+		entry = *out.Entry
+	}
+	entry.Found = true
+	out.Record(entry)
+}
+
+// propose plans that a value stays as it is, if it exists yet.
+func propose(out *rule.Outcome, v rule.Values) {
+	if v.Added {
+		out.SetUnknown(v.Attribute)
+	} else {
+		out.Set(v.Attribute, v.Prior)
+	}
+}
+
+// proposeIfVolatile is the Propose step of a rule that keeps its subject.
+func proposeIfVolatile(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Volatile() {
+		propose(&out, in.Values)
+	}
+	return out
+}
+
+// widen takes back what propose planned. A value that the author's ModifyPlan
+// has worked out since then stands.
+func widen(out *rule.Outcome, v rule.Values) {
+	if value.Equal(v.Plan, v.Prior) {
+		out.SetUnknown(v.Attribute)
+	}
+}
+
+// keepPlanned stores the value that was planned, if one was. The core allows no
+// other, and the next Read brings the server's.
+func keepPlanned(ctx context.Context, out *rule.Outcome, v rule.Values, around rule.Snapshot) {
+	if !v.Plan.IsFullyKnown() {
+		return
+	}
+	if !v.Relation.Same(ctx, v.Plan, v.Answer) {
+		out.Warn(v.Attribute, "Value Changed During Update",
+			"The server changed %s, although nothing that it is known to depend on changed. "+
+				"State has the planned value for now; run a plan again to see the new one.", around.Address(v.Attribute))
+	}
+	out.Set(v.Attribute, v.Plan)
 }

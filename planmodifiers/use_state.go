@@ -1,16 +1,18 @@
 package planmodifiers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/mistake"
+	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/schemapath"
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -29,94 +31,55 @@ import (
 // by the server is Terraform's "inconsistent result" error, and an input that is
 // Computed and unset counts as unknown in every update.
 func UseStateUnlessChanged(inputs ...path.Expression) Rule {
-	return engine.Declaration{
+	return rule.Declaration{
 		Name: "UseStateUnlessChanged",
 		Doc:  fmt.Sprintf("The value in state does not change unless one of these does: %s.", path.Expressions(inputs)),
-		Bind: func(_ context.Context, a *engine.Attribute) (engine.Rule, error) {
-			if !a.Computed || a.HasDefault {
+		Bind: func(_ context.Context, a *attribute) ([]rule.Rule, error) {
+			if !a.ProviderChooses() {
 				return nil, errors.New("needs a Computed attribute with no Default: remove the rule, or the Default")
 			}
-			resolved, err := a.Inputs(inputs)
-			return useState{inputs: resolved}, cmp.Or(err, a.Claim(a))
+			references, err := a.References(inputs)
+			u := useState{inputs: references}
+			return []rule.Rule{{
+				Subject: a, Claims: []rule.Claim{{Attribute: a, ForReplace: replacesAlways, ForUseState: plansItself}},
+				Propose: proposeIfVolatile, Widen: u.widen, Applied: u.applied,
+			}}, err
 		},
-		KeepsPrior: func(ctx context.Context, req engine.Unwrapped) (bool, diag.Diagnostics) {
+		KeepsPrior: func(_ context.Context, req rule.Unwrapped) (bool, diag.Diagnostics) {
 			if req.Prior.IsNull() || !req.Config.IsNull() || !req.Planned.IsUnknown() {
 				return false, nil
 			}
-			return unchanged(ctx, req, req.Path.Expression().MergeExpressions(inputs...)[:len(inputs)])
+			return unchanged(req, inputs)
 		},
 	}
 }
 
-// unchanged compares the inputs through the framework, for want of the engine.
-func unchanged(ctx context.Context, req engine.Unwrapped, inputs path.Expressions) (bool, diag.Diagnostics) {
+// unchanged compares the inputs in the request itself, for want of the engine.
+func unchanged(req rule.Unwrapped, inputs []path.Expression) (bool, diag.Diagnostics) {
 	for _, input := range inputs {
-		planned, diags := req.Plan.PathMatches(ctx, input)
-		prior, _ := req.State.PathMatches(ctx, input)
-		if diags.HasError() || len(planned) != len(prior) {
-			return false, diags
+		target, err := schemapath.Resolve(req.Plan.Schema, req.Path.Expression().Steps(), input)
+		if err != nil {
+			return false, diag.Diagnostics{mistake.At(req.Path, "UseStateUnlessChanged on %s depends on %q, but %s: correct it.", req.Path, input, err)}
 		}
-		for _, p := range planned {
-			var before, after attr.Value
-			if !prior.Contains(p) || req.State.GetAttribute(ctx, p, &before).HasError() ||
-				req.Plan.GetAttribute(ctx, p, &after).HasError() || !after.Equal(before) {
-				return false, nil
-			}
+		if rule.DifferAt(req.State.Raw, req.Plan.Raw, target.Steps, func(prior, planned tftypes.Value) bool { return !value.Equal(prior, planned) }) {
+			return false, nil
 		}
 	}
 	return true, nil
 }
 
-type useState struct {
-	engine.Passive
-	inputs []engine.Input
+type useState struct{ inputs []schematree.Reference }
+
+func (u useState) widen(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Volatile() && in.Updating && (in.Prior.IsNull() || in.Changed(ctx, u.inputs)) {
+		widen(&out, in.Values)
+	}
+	return out
 }
 
-func (useState) Propose(s engine.Slot) {
-	if s.Volatile() {
-		propose(s)
+func (useState) applied(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Volatile() {
+		keepPlanned(ctx, &out, in.Values, in.Siblings)
 	}
-}
-
-func (u useState) Widen(s engine.Slot) {
-	if s.Volatile() && s.Updating() && (s.Prior.IsNull() || s.Changed(u.inputs)) {
-		widen(s)
-	}
-}
-
-func (useState) Applied(s engine.Slot) {
-	if s.Volatile() {
-		keepPlanned(s)
-	}
-}
-
-// propose plans that a value stays as it is, if it exists yet.
-func propose(s engine.Slot) {
-	if s.Added() {
-		s.SetUnknown()
-	} else {
-		s.Set(s.Prior)
-	}
-}
-
-// widen takes back what propose planned. A value that the author's ModifyPlan
-// has worked out since then stands.
-func widen(s engine.Slot) {
-	if value.Equal(s.Plan, s.Prior) {
-		s.SetUnknown()
-	}
-}
-
-// keepPlanned stores the value that was planned, if one was. The core allows no
-// other, and the next Read brings the server's.
-func keepPlanned(s engine.Slot) {
-	if !s.Plan.IsFullyKnown() {
-		return
-	}
-	if !value.Same(s.Context(), s.Type, s.Plan, s.Value) {
-		s.Warn("Value Changed During Update", fmt.Sprintf(
-			"The server changed %s, although nothing that it is known to depend on changed. "+
-				"State has the planned value for now; run a plan again to see the new one.", s.Address()))
-	}
-	s.Set(s.Plan)
+	return out
 }

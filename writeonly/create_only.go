@@ -3,9 +3,7 @@ package writeonly
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/rule"
 )
 
 // CreateOnly is for a write-only secret that is needed only to create an object,
@@ -14,25 +12,35 @@ import (
 // grows only the new instances get it.
 //
 // [Get] gives it in Create, and so on replace, and in Update only for a new
-// element of a list or map. If you call Get in Create alone, you need no rule.
+// element of a list or map. If the resource does not ask for it then, the user is
+// warned. If you call Get in Create alone, you need no rule.
 func CreateOnly() Rule {
-	return engine.Declaration{
+	return rule.Declaration{
 		Name: "CreateOnly",
 		Doc:  "This value is used only at creation, and is not stored.",
-		Bind: func(_ context.Context, a *engine.Attribute) (engine.Rule, error) {
+		Bind: func(_ context.Context, a *attribute) ([]rule.Rule, error) {
 			if !a.WriteOnly {
 				return nil, errNotWriteOnly
 			}
-			return createOnly{}, a.Claim(a)
+			return []rule.Rule{{Subject: a, Claims: []rule.Claim{{Attribute: a}}, Send: sendIfNew, Applied: warnIfUnasked}}, nil
 		},
 	}
 }
 
-type createOnly struct{ engine.Passive }
+func sendIfNew(_ context.Context, in rule.Input) rule.Outcome {
+	return rule.Outcome{Update: in.Origin.New() && !in.Config.IsNull()}
+}
 
-func (createOnly) deliver(s engine.Slot) (tftypes.Value, bool) {
-	if s.New() {
-		return s.Config, true
+func warnIfUnasked(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	if sendIfNew(ctx, in).Update && !in.Asked {
+		warnNeverAsked(&out, in)
 	}
-	return tftypes.Value{}, false
+	return out
+}
+
+// warnNeverAsked is no error, since the resource may have read the configuration itself.
+func warnNeverAsked(out *rule.Outcome, in rule.Input) {
+	out.Warn(in.Attribute, "Secret May Not Have Been Sent",
+		"%s is set, but the provider did not ask for it with writeonly.Get when it made the object, so the server may not have it. "+
+			"Check that it does, and report this to the provider's developers.", in.Address())
 }

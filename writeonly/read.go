@@ -2,50 +2,51 @@ package writeonly
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/providerkit/providerkit/internal/engine"
-	"github.com/providerkit/providerkit/internal/record"
+	"github.com/providerkit/providerkit/internal/mistake"
 )
 
-// InUse reports, in Read, whether the object's secret came from the write-only
-// attribute at p. Read gets no configuration, and the attribute is null in state
-// either way. If the API returns the secret, ask before you store it in the
+// InUse reports, in Read, whether the object's secret may have come from the
+// write-only attribute at p. Read gets no configuration, and the attribute is null
+// in state either way. If the API returns the secret, ask before you store it in the
 // attribute that this one [Supersedes].
 //
-// It is false after import. Pass the context that Read was given, and a path
-// into req.State.
+// It is false after import, for an object that was created without the write-only
+// value, and while the superseded attribute has a value in state. For any other
+// object it is true, even one of which nothing is recorded because it is older than
+// the rule, was moved or was caught in a crash: that is the answer that cannot leak.
+//
+// Pass the context that Read was given, and a path into req.State.
 func InUse(ctx context.Context, p path.Path) (inUse bool, diags diag.Diagnostics) {
-	diags = tracked(ctx, p, "InUse", func(s engine.Slot) {
-		status := s.Entry().Status
-		inUse = status != "" && status != record.NeverSent || s.RecordLost()
-	})
-	return inUse, diags
+	inUse, ok := engine.InUse(ctx, p)
+	if !ok {
+		return true, notTracked("InUse", p)
+	}
+	return inUse, nil
 }
 
 // MarkChanged reports, in Read, that the secret at p was changed outside
 // Terraform, as shown by a timestamp or revision in the API's answer. The next
 // plan sends the configured value again, or with [ReplaceOnChange] replaces the
-// object. One report is enough: it stands until the value is sent.
+// object. One report is enough: it stands until the value is sent. If nothing was
+// recorded of the secret, the object is never replaced.
+//
+// The version becomes null in state, even one that the user set, so that the plan has
+// a change to show. One that [KeepVersion] counts stays.
 //
 // Pass the context that Read was given, and a path into req.State.
 func MarkChanged(ctx context.Context, p path.Path) diag.Diagnostics {
-	return tracked(ctx, p, "MarkChanged", func(s engine.Slot) {
-		if entry := outdated(s.Entry(), true); entry.Status != s.Entry().Status {
-			entry.Intent = record.Send
-			s.SetEntry(entry)
-		}
-	})
+	if !engine.MarkChanged(ctx, p) {
+		return notTracked("MarkChanged", p)
+	}
+	return nil
 }
 
-func tracked(ctx context.Context, p path.Path, function string, use func(engine.Slot)) diag.Diagnostics {
-	if engine.Borrow(ctx, p, func(_ *tracker, s engine.Slot) { use(s) }) {
-		return nil
-	}
-	return diag.Diagnostics{engine.Mistake(path.Empty(), fmt.Sprintf(
-		"writeonly.%s found no attribute with TrackChanges at %s: call it in the Read of a wrapped resource, "+
-			"with that method's context and a path that exists in the prior state.", function, p))}
+func notTracked(function string, p path.Path) diag.Diagnostics {
+	return diag.Diagnostics{mistake.New("writeonly.%s found no attribute with TrackChanges at %s: call it in the Read of a wrapped resource, "+
+		"with that method's context and a path that exists in the prior state.", function, p)}
 }

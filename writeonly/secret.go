@@ -16,10 +16,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/mistake"
+	"github.com/providerkit/providerkit/internal/redact"
 	"github.com/providerkit/providerkit/internal/value"
 )
-
-const redacted = "(redacted)"
 
 // A Secret is the value of a write-only attribute during one Create or Update.
 // It prints as "(redacted)" through fmt, slog, tflog and JSON. The zero Secret is
@@ -47,13 +47,13 @@ func (s Secret[T]) Reveal() (value T) {
 }
 
 // Format implements [fmt.Formatter].
-func (Secret[T]) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
+func (Secret[T]) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redact.Mask) }
 
 // LogValue implements [slog.LogValuer].
-func (Secret[T]) LogValue() slog.Value { return slog.StringValue(redacted) }
+func (Secret[T]) LogValue() slog.Value { return slog.StringValue(redact.Mask) }
 
 // MarshalText implements [encoding.TextMarshaler], which JSON uses too.
-func (Secret[T]) MarshalText() ([]byte, error) { return []byte(redacted), nil }
+func (Secret[T]) MarshalText() ([]byte, error) { return []byte(redact.Mask), nil }
 
 // A Request is that of Create or of Update.
 type Request interface {
@@ -68,7 +68,8 @@ type Request interface {
 // In Update the attribute needs [TrackChanges] or [CreateOnly]. Pass the context
 // that the method was given, and in a list the index that the element has in the
 // plan. An Update that does not ask for a tracked value that has changed is an
-// error, since the change would be lost.
+// error, since the change would be lost. In Create, or with [ReplaceOnChange], it is
+// a warning.
 func Get[T any, R Request](ctx context.Context, req R, p path.Path) (Secret[T], diag.Diagnostics) {
 	var d delivery
 	var err error
@@ -78,6 +79,7 @@ func Get[T any, R Request](ctx context.Context, req R, p path.Path) (Secret[T], 
 	case resource.UpdateRequest:
 		d, err = forUpdate(ctx, p)
 	}
+	engine.Asked(ctx, p)
 	var secret Secret[T]
 	if err == nil && !d.value.IsNull() {
 		var target T
@@ -90,7 +92,7 @@ func Get[T any, R Request](ctx context.Context, req R, p path.Path) (Secret[T], 
 		}
 	}
 	if err != nil {
-		return secret, diag.Diagnostics{engine.Mistake(path.Empty(), fmt.Sprintf("writeonly.Get %s.", err))}
+		return secret, diag.Diagnostics{mistake.New("writeonly.Get %s.", err)}
 	}
 	return secret, nil
 }
@@ -99,12 +101,6 @@ type delivery struct {
 	of      attr.Type
 	value   tftypes.Value
 	changed bool
-}
-
-// A deliverer is a rule that can say what Update is to get.
-type deliverer interface {
-	engine.Rule
-	deliver(engine.Slot) (v tftypes.Value, changed bool)
 }
 
 func forCreate(ctx context.Context, config tfsdk.Config, p path.Path) (delivery, error) {
@@ -119,15 +115,17 @@ func forCreate(ctx context.Context, config tfsdk.Config, p path.Path) (delivery,
 	return delivery{}, fmt.Errorf("found no write-only attribute at %s: correct the path", p)
 }
 
-func forUpdate(ctx context.Context, p path.Path) (d delivery, err error) {
-	if !engine.Borrow(ctx, p, func(rule deliverer, s engine.Slot) {
-		d.of = s.Type
-		d.value, d.changed = rule.deliver(s)
-	}) {
-		err = fmt.Errorf("found no attribute with TrackChanges or CreateOnly at %s: add one of them, wrap the resource, "+
+func forUpdate(ctx context.Context, p path.Path) (delivery, error) {
+	v, due, ok := engine.ToDeliver(ctx, p)
+	if !ok {
+		return delivery{}, fmt.Errorf("found no attribute with TrackChanges or CreateOnly at %s: add one of them, wrap the resource, "+
 			"and pass Update's context and a path that exists in the plan", p)
 	}
-	return d, err
+	// A create-only value is withheld, so that not even a resource that ignores Changed sends it again.
+	if !due && !v.Declares(trackChanges) {
+		v.Config = tftypes.Value{}
+	}
+	return delivery{of: v.Type, value: v.Config, changed: due}, nil
 }
 
 // withoutNulls drops the null entries of the maps in v.

@@ -5,15 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/schematree"
 )
 
 // A Rule goes into the PlanModifiers of an attribute of any type: it is a
 // planmodifier.String, a planmodifier.Map, and so on for all twelve.
-type Rule = engine.Modifier
+type Rule = rule.Modifier
+
+type attribute = schematree.Attribute
+
+const trackChanges = "TrackChanges"
 
 // TrackChanges plans an update when a write-only attribute's value is to be
 // sent, and tells [Get] so. The version is a sibling, a number or a string, and
@@ -26,99 +33,134 @@ type Rule = engine.Modifier
 // A version that the user set decides alone, which is what a password that is
 // generated anew on every run needs. But a change in a map's keys also sends, and
 // if the value was null when the version was applied, the next one is sent. A
-// version left to the provider is only the visible sign of an update: unknown in
-// each one, and null afterwards. So it may have no plan modifiers, and
-// RequiresReplace on an object around it would fire in every update.
+// version that is not Computed, and that the user leaves unset, never asks for a send.
+//
+// A version left to the provider is automatic. It is only the visible sign of an
+// update: unknown in each one, and null afterwards, unless you choose [KeepVersion].
+// So it may have no plan modifiers, and RequiresReplace on an object around it would
+// fire in every update. Several write-only attributes may name one version.
 //
 //   - Create and replace send the value.
 //   - A null value, which is also what ignore_changes gives, sends and clears
 //     nothing. An unknown one plans an update, and is compared during apply.
 //   - After a failed send the version is null, and the next apply sends again,
 //     even if the user has gone back to the old value.
-//   - For an object that was imported, or is older than the rule, nothing is
-//     recorded: the value is sent once (but see [AssumeSent]), unless its version
-//     is unchanged, and the object is never replaced.
+//   - A move between resource types keeps what is recorded.
+//   - Nothing is recorded of an object that was imported, is older than the rule or
+//     was caught in a crash. Its value is sent once (but see [AssumeSent] and
+//     [Inherit]), unless its version is unchanged. It is replaced only if the user
+//     changes a version that state has.
+//   - A digest is doubted if a release without the rule has changed the version since,
+//     or if the attribute now has another type. The value is then sent once, and
+//     the object is not replaced.
 func TrackChanges(version string, opts ...TrackOption) Rule {
-	return engine.Declaration{
-		Name: "TrackChanges",
+	return rule.Declaration{
+		Name: trackChanges,
 		Doc:  "This value is not stored. It is sent when it changes, or when " + version + " does.",
-		Bind: func(ctx context.Context, a *engine.Attribute) (engine.Rule, error) {
-			t := new(tracker)
+		Bind: func(ctx context.Context, a *attribute) ([]rule.Rule, error) {
+			t := &tracker{secret: a}
 			for _, opt := range opts {
 				if opt == nil {
 					return nil, errors.New("was given a nil option: remove it")
 				}
 				opt.apply(&t.options)
 			}
-			return t, t.bind(ctx, a, version)
+			if !a.WriteOnly {
+				return nil, errNotWriteOnly
+			}
+			if err := cmp.Or(t.bindVersion(ctx, version), t.bindOrdinary(ctx), t.checkInherit(ctx)); err != nil {
+				return nil, err
+			}
+			return []rule.Rule{t.rule(ctx)}, nil
 		},
 	}
 }
 
-// A TrackOption tunes [TrackChanges].
-type TrackOption interface{ apply(*options) }
-
-type options struct {
-	replace, assumeSent bool
-	supersedes          string
-}
-
-type option func(*options)
-
-func (f option) apply(o *options) { f(o) }
-
-// ReplaceOnChange replaces the resource when the secret is known to have
-// changed, or is unknown at plan time. Where nothing is known of the secret that
-// the object has, as after import, it is updated instead. RequiresReplace never
-// fires on a write-only attribute.
-//
-// With a Computed version this keeps a digest even while the user sets one, so
-// that adding or removing a version does not replace the object by itself.
-func ReplaceOnChange() TrackOption {
-	return option(func(o *options) { o.replace = true })
-}
-
-// AssumeSent takes it that an object about which nothing is recorded, such as an
-// imported one, already has the configured secret. One update records it, and
-// [Secret.Changed] is false. The default is to send it once.
-func AssumeSent() TrackOption {
-	return option(func(o *options) { o.assumeSent = true })
-}
-
-// Supersedes names the ordinary sibling that this attribute is the write-only
-// form of, such as "password" for "password_wo". When a user moves the same value
-// from that to this, one update takes it out of state, and nothing is sent or
-// replaced. A different value counts as a change. Read can tell which of the two
-// the user has by [InUse].
-//
-// Let the user set only one of them, with a ConflictsWith validator, and do not
-// put RequiresReplace on the ordinary one, which would fire on its removal.
-func Supersedes(sibling string) TrackOption {
-	return option(func(o *options) { o.supersedes = sibling })
-}
-
 var errNotWriteOnly = errors.New("needs a write-only attribute: set WriteOnly to true, or use the planmodifiers package")
 
-func (t *tracker) bind(ctx context.Context, a *engine.Attribute, version string) (err error) {
-	if !a.WriteOnly {
-		return errNotWriteOnly
-	}
-	if t.version, err = a.Sibling(version); err != nil {
+func (t *tracker) bindVersion(ctx context.Context, name string) (err error) {
+	if t.version, err = t.secret.Sibling(name); err != nil {
 		return err
 	}
-	if kind := t.version.Type.TerraformType(ctx); t.version.WriteOnly || !kind.Is(tftypes.Number) && !kind.Is(tftypes.String) {
-		return fmt.Errorf("names %s as its version: make that an ordinary number or string attribute", version)
+	// A version that is kept has no quarrel with a modifier that keeps it.
+	harmful := func(s schematree.Stock) bool { return !t.keepVersion || s != schematree.UseStateForUnknown }
+	switch kind := t.version.Type.TerraformType(ctx); {
+	case t.version.WriteOnly || !kind.Is(tftypes.Number) && !kind.Is(tftypes.String):
+		return fmt.Errorf("names %s as its version: make that an ordinary number or string attribute", name)
+	case t.keepVersion && !t.version.ProviderChooses():
+		return fmt.Errorf("has KeepVersion, which is for a version that the provider counts: make %s Computed, with no Default, or remove the option", name)
+	case t.version.ProviderChooses() && slices.ContainsFunc(t.version.StockModifiers(ctx), harmful):
+		return fmt.Errorf("plans %s itself: remove that attribute's plan modifiers, and for replacement use ReplaceOnChange", name)
 	}
-	if t.version.Computed && !t.version.HasDefault && t.version.HasModifiers() {
-		return fmt.Errorf("plans %s itself, as unknown in every update: remove that attribute's plan modifiers, and for replacement use ReplaceOnChange", version)
+	return nil
+}
+
+func (t *tracker) bindOrdinary(ctx context.Context) (err error) {
+	if t.supersedes == "" {
+		return nil
 	}
-	if t.supersedes != "" {
-		if t.ordinary, err = a.Sibling(t.supersedes); err != nil {
-			return err
+	if t.ordinary, err = t.secret.Sibling(t.supersedes); err != nil {
+		return err
+	}
+	o := t.ordinary
+	if o.WriteOnly || !o.Optional || o.ProviderChooses() || !o.Type.TerraformType(ctx).Equal(t.secret.Type.TerraformType(ctx)) {
+		return fmt.Errorf("supersedes %s: make that an ordinary Optional attribute of the same type, which is Computed only if it has a Default", t.supersedes)
+	}
+	t.unset = o.Default(ctx)
+	return nil
+}
+
+func (t *tracker) checkInherit(ctx context.Context) error {
+	switch {
+	case !t.inherits:
+	case t.matches == nil:
+		return errors.New("has a nil Inherit function: give one")
+	case t.oldKey == "" || strings.HasPrefix(t.oldKey, ".") || strings.HasPrefix(t.oldKey, "providerkit."):
+		return fmt.Errorf("inherits the private key %q, which is not the provider's own: give the key that the released resource passes to SetKey", t.oldKey)
+	case !t.secret.Type.TerraformType(ctx).Is(tftypes.String):
+		return errors.New("has Inherit, which compares strings: remove the option, and the value is sent once")
+	}
+	return nil
+}
+
+func (t *tracker) rule(ctx context.Context) rule.Rule {
+	t.typeMark = markOf(t.secret.Type.TerraformType(ctx))
+	for _, sibling := range t.secret.Parent.Children {
+		if slices.ContainsFunc(rule.On(sibling), func(d rule.Declaration) bool { return d.Reveals == t.secret.Name }) {
+			t.keys = sibling
 		}
-		if t.ordinary.WriteOnly || !t.ordinary.Optional || t.ordinary.Computed || !t.ordinary.Type.TerraformType(ctx).Equal(a.Type.TerraformType(ctx)) {
-			return fmt.Errorf("supersedes %s: make that an ordinary Optional attribute of the same type, and not Computed", t.supersedes)
-		}
 	}
-	return cmp.Or(a.Claim(a), a.Claim(t.version))
+
+	version := rule.Claim{Attribute: t.version, Group: "a version without KeepVersion"}
+	if t.keepVersion {
+		version.Group = "a version with KeepVersion"
+	}
+	if t.version.ProviderChooses() {
+		version.ForReplace = "it sees the version as unknown in every update, so use the rule's ReplaceOnChange option instead"
+	}
+	claims := []rule.Claim{version, {Attribute: t.secret, ForReplace: "it never fires on a write-only attribute, so use the rule's ReplaceOnChange option instead"}}
+	if t.ordinary != nil {
+		claims = append(claims, rule.Claim{
+			Attribute: t.ordinary, Kind: rule.Overrule,
+			ForReplace: "it would destroy the object of each user who moves to the write-only attribute, so use RequiresReplaceIfConfigured",
+		})
+	}
+	return rule.Rule{
+		Subject: t.secret, Claims: claims, Inherits: t.oldKey, Costly: true, NeedsPlan: true, EntrySize: t.entrySize(),
+		Decide: t.decide, Propose: t.propose, Widen: t.widen, Send: t.send,
+		Applied: t.applied, Failed: t.failed, Refreshed: t.refreshed, Stored: t.stored, InUse: t.inUse,
+	}
+}
+
+// entrySize is an upper bound, for a version of ordinary length.
+func (t *tracker) entrySize() int {
+	const plain, digest = 120, 180
+	size := plain
+	if t.version.Computed {
+		size += digest
+	}
+	if isMap(t.secret) {
+		size += digest
+	}
+	return size
 }

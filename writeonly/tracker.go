@@ -1,16 +1,13 @@
 package writeonly
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit/internal/digest"
-	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/record"
+	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -18,218 +15,113 @@ import (
 // and Update obeys it: under ignore_changes the value is null at plan time,
 // yet Update is given the real one.
 type tracker struct {
-	engine.Passive
 	options
-	version  *engine.Attribute
-	ordinary *engine.Attribute // the one superseded; may be nil
-	keys     *engine.Attribute // the one with KeysOf; may be nil
+	secret, version *attribute
+	keys            *attribute    // the sibling that lists a map's keys; may be nil
+	ordinary        *attribute    // the one superseded; may be nil
+	unset           tftypes.Value // the Default of that
+	typeMark        string
 }
 
-func (t *tracker) Decide(s engine.Slot) {
-	version := s.Beside(t.version)
-	if version.Volatile() || isMap(s) {
-		s.MayWantUpdate()
-	}
-	if version.Volatile() && !version.Prior.IsNull() {
-		// Left in state, the user's old version would hide the same one set again.
-		s.WantUpdate("")
-	}
-	entry := s.Entry()
-	if s.Config.IsNull() {
-		if !s.New() && !version.Volatile() && !version.Plan.IsNull() && !value.Equal(version.Prior, version.Plan) {
-			entry.Intent = record.Owe
-			s.SetEntry(entry)
-		}
-		return
-	}
+func (t *tracker) decide(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	version, entry := in.Siblings.Of(t.version), t.entry(in)
+	out.MayUpdate = version.Volatile() || isMap(t.secret)
+	// Left in state, the user's old version would hide the same one set again.
+	out.Update = version.Volatile() && !version.Prior.IsNull() && !t.keepVersion
 
-	v := unsure
-	if !s.New() {
-		v = t.facts(s).verdict()
-	}
-	switch entry.Intent = record.Send; {
+	switch v := t.judge(ctx, in, entry, &out); {
+	case in.Config.IsNull():
+		if !in.Origin.New() && !version.Volatile() && !version.Plan.IsNull() && !value.Equal(version.Prior, version.Plan) {
+			entry.Intent = record.Owe
+		}
 	case v == unchanged:
-		return
+	case v == superseded:
+		entry.Intent = record.Adopt
 	case v == assumed:
 		entry.Intent = record.Adopt
+		if in.Origin != rule.Imported {
+			out.Warn(t.secret, "Secret Taken On Trust",
+				"Nothing is recorded of the %s that the object has, so the configured value is taken to be that one, and is not sent. "+
+					"If the value is new, or an earlier run was cut short, the server keeps the old one. %s", in.Address(), t.howToForce())
+		}
 	case v == changed && t.replace:
-		s.Replace()
-		version.Replace()
+		entry.Intent = record.Send
+		out.Replace = []*attribute{t.secret, t.version}
+	default:
+		entry.Intent = record.Send
 	}
-	s.SetEntry(entry)
-	s.WantUpdate(fmt.Sprintf("To send it now, give %s a new value.", t.version.Name))
+	if due(entry) {
+		out.Update, out.Remedy = true, fmt.Sprintf("To send it now, give %s a new value.", t.version.Name)
+	}
+	out.Record(entry)
+	return out
 }
 
-func (t *tracker) facts(s engine.Slot) facts {
-	entry, version := s.Entry(), s.Beside(t.version)
-	f := facts{status: entry.Status, assumeSent: t.assumeSent, manual: !version.Volatile()}
+// due reports whether the plan sends the secret, or records it.
+func due(e record.Entry) bool { return e.Intent == record.Send || e.Intent == record.Adopt }
+
+func (t *tracker) judge(ctx context.Context, in rule.Input, entry record.Entry, out *rule.Outcome) verdict {
 	switch {
-	case s.RecordLost():
-		f.status = record.InDoubt
-	case f.status == "" && s.Added() && !s.Adopted():
-		f.status = record.NeverSent
+	case in.Config.IsNull():
+		return unchanged
+	case in.Origin.New():
+		return unsure
 	}
-	if f.version = compare(version.Prior, version.Plan); version.Plan.IsNull() && f.manual {
-		// A version that is unset, and not Computed, asks for nothing.
-		f.version = same
-	}
-	if t.ordinary != nil && !t.usesOrdinary(s) {
-		f.ordinary = compare(withoutNulls(s.Beside(t.ordinary).Prior), withoutNulls(s.Config))
-	}
-	if isMap(s) {
-		keys := keysOf(s.Config)
-		if f.keys = match(s, entry.Keys, keys); t.keys != nil && f.keys != different {
-			f.keys = cmp.Or(compare(s.Beside(t.keys).Prior, keys), f.keys)
-		}
-	}
-	f.digest = func() comparison {
-		if f.manual && !t.replace {
-			return absent
-		}
-		return match(s, entry.Digest, s.Config)
-	}
-	return f
+	return t.facts(ctx, in, entry, out).verdict()
 }
 
-func compare(prior, now tftypes.Value) comparison {
-	switch {
-	case prior.IsNull():
-		return absent
-	case !now.IsFullyKnown():
-		return pending
-	case value.Equal(prior, now):
-		return same
+func (t *tracker) howToForce() string {
+	if t.replace || !t.version.Configurable() {
+		return "To force a send, apply with -replace, or apply this plan and then change the value."
 	}
-	return different
+	return fmt.Sprintf("To force a send, apply this plan, and then give %s a new value.", t.version.Name)
 }
 
-func match(s engine.Slot, d *digest.Digest, now tftypes.Value) comparison {
-	switch {
-	case d == nil:
-		return absent
-	case !now.IsFullyKnown():
-		return pending
+func (t *tracker) propose(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if version := in.Siblings.Of(t.version); version.Volatile() {
+		out.Set(t.version, version.Prior)
 	}
-	switch matches, err := d.Matches(s.Context(), now); {
-	case err != nil:
-		s.Warn("Secret Cannot Be Compared", fmt.Sprintf(
-			"The digest that was recorded for %s cannot be used: %s. A new one is recorded when the value is next sent.", s.Address(), err))
-		return absent
-	case matches:
-		return same
-	}
-	return different
+	return out
 }
 
-func isMap(s engine.Slot) bool {
-	_, ok := s.Type.(basetypes.MapTypable)
-	return ok
-}
-
-func (t *tracker) Propose(s engine.Slot) {
-	if version := s.Beside(t.version); version.Volatile() {
-		version.Set(version.Prior)
-	}
-}
-
-// Widen makes an automatic version unknown in every update, whatever the cause,
+// widen makes an automatic version unknown in every update, whatever the cause,
 // because the value may be another one when the core plans again during apply.
-func (t *tracker) Widen(s engine.Slot) {
-	if version := s.Beside(t.version); version.Volatile() && s.Updating() {
-		version.SetUnknown()
+// KeepVersion gives that up.
+func (t *tracker) widen(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Updating && in.Siblings.Of(t.version).Volatile() && (!t.keepVersion || sending(in) || due(in.Entry)) {
+		out.SetUnknown(t.version)
 	}
+	return out
 }
-
-func (t *tracker) deliver(s engine.Slot) (tftypes.Value, bool) { return s.Config, sending(s) }
 
 // sending reports whether this apply sends the value.
-func sending(s engine.Slot) bool {
-	return !s.Config.IsNull() && (s.Creating() || s.Entry().Intent == record.Send)
+func sending(in rule.Input) bool {
+	return !in.Config.IsNull() && (in.Origin.New() || in.Entry.Intent == record.Send)
 }
 
-func (t *tracker) Applied(s engine.Slot) {
-	// With ReplaceOnChange, Update may have no way to send the value.
-	if sending(s) && !s.Creating() && !s.Borrowed() && !t.replace {
-		s.Mistake(fmt.Sprintf("%s was due to be sent, but Update did not ask for it, so the change would be lost: call writeonly.Get.", s.Address()))
-		t.Failed(s)
-		return
+func (t *tracker) send(_ context.Context, in rule.Input) rule.Outcome {
+	out := rule.Outcome{Update: sending(in)}
+	if t.displaces(in) {
+		out.SetNull(t.ordinary) // Its Default, or its removal, would overwrite the secret.
 	}
-	version := s.Beside(t.version)
-	if version.Set(version.Plan); !version.Plan.IsKnown() {
-		version.SetNull()
-	}
-	switch {
-	case sending(s), s.Entry().Intent == record.Adopt:
-		s.SetEntry(t.entry(s, !version.Plan.IsKnown() || t.replace && t.version.Computed))
-	case t.usesOrdinary(s):
-		// The server has the ordinary attribute's value now.
-		s.SetEntry(record.Entry{})
-	case s.New() && s.Config.IsNull():
-		s.SetEntry(record.Entry{Status: record.NeverSent})
-	case s.Entry().Intent == record.Owe:
-		s.SetEntry(outdated(s.Entry(), !version.Prior.IsNull()))
-	}
+	return out
 }
 
-// outdated returns the entry of a secret that must be sent again. Only certainty
-// about one that was sent may lead to a replacement.
-func outdated(e record.Entry, certain bool) record.Entry {
-	switch {
-	case e.Status == record.Sent && certain:
-		return record.Entry{Status: record.Drifted}
-	case e.Status == record.Sent, e.Status == "":
-		return record.Entry{Status: record.InDoubt}
-	}
-	return record.Entry{Status: e.Status}
+// displaces reports whether the plan has the secret in place of the ordinary attribute.
+func (t *tracker) displaces(in rule.Input) bool {
+	return t.ordinary != nil && !t.usesOrdinary(in) && (!in.Config.IsNull() || mayHaveBeenSent(t.entry(in)))
 }
 
-func (t *tracker) entry(s engine.Slot, withDigest bool) record.Entry {
-	// The server has the value, so record it even if the apply is being cancelled.
-	ctx := context.WithoutCancel(s.Context())
-	entry := record.Entry{Status: record.Sent}
-	var errKeys, errValue error
-	if isMap(s) {
-		entry.Keys, errKeys = digest.Quick(ctx, keysOf(s.Config))
-	}
-	if withDigest {
-		entry.Digest, errValue = digest.Slow(ctx, s.Config)
-	}
-	if err := cmp.Or(errKeys, errValue); err != nil {
-		s.Warn("Secret Not Recorded", fmt.Sprintf("No digest of %s could be made (%s), so the next apply will send it again.", s.Address(), err))
-		return record.Entry{Status: record.InDoubt}
-	}
-	return entry
+// usesOrdinary reports whether the plan has a value in the ordinary attribute.
+func (t *tracker) usesOrdinary(in rule.Input) bool {
+	return t.ordinary != nil && t.isSet(in.Siblings.Of(t.ordinary).Plan)
 }
 
-func (t *tracker) Failed(s engine.Slot) {
-	version := s.Beside(t.version)
-	if sending(s) {
-		version.SetNull()
-		s.SetEntry(record.Entry{Status: record.InDoubt})
-		if t.ordinary != nil {
-			// The server may no longer have its value, and a user who goes back must get a plan.
-			s.Beside(t.ordinary).SetNull()
-		}
-		return
-	}
-	if version.Set(version.Prior); t.usesOrdinary(s) && s.Entry().Status == record.Sent {
-		s.SetEntry(record.Entry{Status: record.InDoubt})
-	}
+// hadOrdinary reports whether the prior state has one.
+func (t *tracker) hadOrdinary(in rule.Input) bool {
+	return t.ordinary != nil && t.isSet(in.Siblings.Of(t.ordinary).Prior)
 }
 
-func (t *tracker) usesOrdinary(s engine.Slot) bool {
-	return t.ordinary != nil && !s.Beside(t.ordinary).Plan.IsNull()
-}
-
-func (t *tracker) Refreshed(s engine.Slot) {
-	version := s.Beside(t.version)
-	if entry := s.Entry(); entry.Intent == record.Send {
-		// Read called MarkChanged. Nothing else could show that in a plan while the
-		// user sets the version.
-		version.SetNull()
-		entry.Intent = ""
-		s.SetEntry(entry)
-	} else {
-		version.Set(version.Prior)
-	}
+func (t *tracker) isSet(ordinary tftypes.Value) bool {
+	return !ordinary.IsNull() && !value.Equal(ordinary, t.unset)
 }

@@ -22,17 +22,17 @@ func TestVerdict(t *testing.T) {
 		"the digest matches":       {facts{status: record.Sent}, same, unchanged},
 		"the digest differs":       {facts{status: record.Sent}, different, changed},
 		"the value is unknown":     {facts{status: record.Sent}, pending, changed},
-		"the version was removed":  {facts{status: record.Sent, assumeSent: true}, absent, unsure},
+		"the version was removed":  {facts{status: record.Sent, trusting: true}, absent, unsure},
 		"the version stands":       {facts{status: record.Sent, manual: true, version: same}, different, unchanged},
-		"the version changes":      {facts{manual: true, version: different, assumeSent: true}, same, changed},
+		"the version changes":      {facts{manual: true, version: different, trusting: true}, same, changed},
 		"a key is added":           {facts{status: record.Sent, manual: true, version: same, keys: different}, absent, changed},
 		"the map is unknown":       {facts{status: record.Sent, manual: true, version: same, keys: pending}, absent, unsure},
 		"imported":                 {facts{}, absent, unsure},
-		"imported, assumed":        {facts{assumeSent: true}, absent, assumed},
-		"imported with other keys": {facts{assumeSent: true, keys: different}, absent, unsure},
-		"moved, the same":          {facts{status: record.NeverSent, ordinary: same}, absent, assumed},
-		"moved, unknown":           {facts{ordinary: pending}, absent, unsure},
-		"moved, different":         {facts{ordinary: different, assumeSent: true}, absent, changed},
+		"imported, assumed":        {facts{trusting: true}, absent, assumed},
+		"imported with other keys": {facts{trusting: true, keys: different}, absent, unsure},
+		"moved, the same":          {facts{status: record.NeverSent, ordinary: same}, absent, superseded},
+		"moved, unknown":           {facts{ordinary: pending}, absent, changed},
+		"moved, different":         {facts{ordinary: different, trusting: true}, absent, changed},
 	} {
 		if got, _ := judge(tc.facts, tc.stored); got != tc.want {
 			t.Errorf("%s: got verdict %d, want %d", name, got, tc.want)
@@ -43,10 +43,10 @@ func TestVerdict(t *testing.T) {
 func TestEveryVerdictKeepsThePromises(t *testing.T) {
 	for _, status := range []record.Status{"", record.NeverSent, record.Sent, record.InDoubt, record.Drifted} {
 		for n := range comparison(1 << 10) {
-			f := facts{status: status, assumeSent: n&1 != 0, manual: n&2 != 0, version: n >> 2 & 3, ordinary: n >> 4 & 3, keys: n >> 6 & 3}
+			f := facts{status: status, trusting: n&1 != 0, manual: n&2 != 0, version: n >> 2 & 3, ordinary: n >> 4 & 3, keys: n >> 6 & 3}
 			stored := n >> 8
 			v, hashes := judge(f, stored)
-			userChangedIt := f.ordinary == different || f.manual && (f.version == different || f.version == pending)
+			userChangedIt := f.ordinary == different || f.ordinary == pending || f.manual && (f.version == different || f.version == pending)
 			switch {
 			case hashes > 1:
 				t.Fatalf("%+v takes %d hashes", f, hashes)

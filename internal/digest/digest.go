@@ -4,7 +4,6 @@ package digest
 
 import (
 	"context"
-	"crypto/fips140"
 	"crypto/pbkdf2"
 	"crypto/rand"
 	"crypto/sha256"
@@ -28,9 +27,12 @@ const (
 	maxPBKDF2Rounds = 2_000_000
 )
 
+// AtOnce is the most hashes that run at one time.
+const AtOnce = 4
+
 // turns bounds the memory that hashing takes, however many resources are
 // planned at once. Memory belongs to the process, so the bound does too.
-var turns = make(chan struct{}, 4)
+var turns = make(chan struct{}, AtOnce)
 
 // A Digest names its own parameters, so that later releases can raise them.
 type Digest struct {
@@ -44,16 +46,19 @@ type Digest struct {
 
 // Slow digests a secret, at a cost that hinders guessing.
 func Slow(ctx context.Context, v tftypes.Value) (*Digest, error) {
-	if fips140.Enabled() {
+	if approvedOnly() {
 		return Digest{Algorithm: pbkdf2SHA256, Rounds: 600_000}.of(ctx, v)
 	}
 	return Digest{Algorithm: argon2id, Rounds: 2, MemoryKiB: 19 << 10, Lanes: 1}.of(ctx, v)
 }
 
-// Quick digests a value that need only be kept from casual view.
+// Quick digests a value that cannot be guessed, or need only be kept from casual view.
 func Quick(ctx context.Context, v tftypes.Value) (*Digest, error) {
 	return Digest{Algorithm: pbkdf2SHA256, Rounds: 1}.of(ctx, v)
 }
+
+// IsQuick reports whether [Quick] made d.
+func (d *Digest) IsQuick() bool { return d.Algorithm == pbkdf2SHA256 && d.Rounds == 1 }
 
 func (d Digest) of(ctx context.Context, v tftypes.Value) (_ *Digest, err error) {
 	d.Salt = make([]byte, saltSize)
@@ -77,7 +82,7 @@ func (d *Digest) Validate() error {
 	var bounded bool
 	switch d.Algorithm {
 	case argon2id:
-		if fips140.Enabled() {
+		if approvedOnly() {
 			return errors.New("it was made with argon2id, which FIPS mode does not allow")
 		}
 		bounded = d.Rounds <= maxArgon2Passes && d.MemoryKiB <= maxMemoryKiB && d.Lanes >= 1 && d.Lanes <= maxArgon2Lanes
@@ -93,14 +98,20 @@ func (d *Digest) Validate() error {
 }
 
 func (d *Digest) hash(ctx context.Context, v tftypes.Value) ([]byte, error) {
+	// A select would choose at random between a free turn and a context that has ended.
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if !d.IsQuick() {
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
 	if d.Algorithm == pbkdf2SHA256 {
 		return pbkdf2.Key(sha256.New, string(encode(v)), d.Salt, int(d.Rounds), hashSize)
 	}
-	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
-		return argon2.IDKey(encode(v), d.Salt, d.Rounds, d.MemoryKiB, d.Lanes, hashSize), nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return argon2.IDKey(encode(v), d.Salt, d.Rounds, d.MemoryKiB, d.Lanes, hashSize), nil
 }

@@ -6,110 +6,132 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/align"
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
 // Create runs the author's Create, then the rules on the state that it left.
-func (e *Engine) Create(ctx context.Context, author resource.Resource, req resource.CreateRequest, resp *resource.CreateResponse) {
-	c := e.begin(ctx, tfsdk.State{Schema: req.Plan.Schema}, &resp.Diagnostics)
+func (t *Type) Create(ctx context.Context, r resource.Resource, req resource.CreateRequest, resp *resource.CreateResponse) {
+	c := t.compiled(ctx, r, req.Plan.Schema).begin(ctx, tftypes.Value{}, &resp.Diagnostics)
 	c.config, c.plan = req.Config.Raw, req.Plan.Raw
-	if c.hasRules() {
-		c.record.Created, c.dirty = true, true
+	c.record.Created, c.dirty = c.hasRules, c.hasRules
+	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private) }) {
+		return
 	}
-	author.Create(ctx, req, resp)
-	c.finish(&resp.State, resp.Private)
+	ctx, a := c.open(ctx)
+	r.Create(ctx, req, resp)
+	a.close()
+	c.store(&resp.State, resp.Private)
 }
 
 // Update runs the author's Update, then the rules on the state that it left.
-func (e *Engine) Update(ctx context.Context, author resource.Resource, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	c := e.begin(ctx, req.State, &resp.Diagnostics)
+func (t *Type) Update(ctx context.Context, r resource.Resource, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	c := t.compiled(ctx, r, req.Plan.Schema).begin(ctx, req.State.Raw, &resp.Diagnostics)
 	c.config, c.plan = req.Config.Raw, req.Plan.Raw
-	if c.hasRules() {
-		if !c.load(req.Private) {
-			return
-		}
-		c.value, c.dirty = c.plan, c.damaged
-		ctx = c.lend(ctx)
-	}
-	author.Update(ctx, req, resp)
-	c.finish(&resp.State, resp.Private)
-}
-
-func (c *call) finish(state *tfsdk.State, to private) {
-	c.scrub()
-	if c.value = state.Raw; !value.Present(c.value) {
+	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private); c.load(req.Private) }) {
 		return
 	}
-	if c.diags.HasError() {
-		c.failAdditions()
-		c.each(Rule.Failed)
-	} else {
-		c.restoreOrder()
-		c.each(Rule.Applied)
-		c.dropOrphans()
+	ctx, a := c.open(ctx)
+	if c.hasRules && !direct(req.Private) {
+		updates := &t.serving(req.Plan.Schema).updates
+		updates.Store(req.Private, a)
+		defer updates.Delete(req.Private)
+	}
+	r.Update(ctx, req, resp)
+	late := a.close()
+	c.store(&resp.State, resp.Private)
+	// These come last, so that an update that worked is stored as one.
+	resp.Diagnostics.Append(late...)
+}
+
+// Delete runs the author's Delete, whose errors may quote a secret like any others.
+func (t *Type) Delete(ctx context.Context, r resource.Resource, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	r.Delete(ctx, req, resp)
+	if t.load(ctx, r); t.loaded != nil {
+		t.loaded.begin(ctx, req.State.Raw, &resp.Diagnostics).scrub(req.State.Raw)
+	}
+}
+
+// refused reports whether the checks add an error of their own.
+func (c *call) refused(checks func()) bool {
+	before := c.diags.ErrorsCount()
+	checks()
+	return c.diags.ErrorsCount() > before
+}
+
+// store takes the state that Create or Update left through the stages of an apply.
+// Each runs whatever the last did, since the state must be fit to store in the end.
+func (c *call) store(state *tfsdk.State, to private) {
+	c.scrub(c.config, c.prior, state.Raw) // The last may have a secret that the server has just made.
+	if !value.Present(state.Raw) {
+		return
+	}
+	c.tree = c.Answer(c.ctx, c.config, c.prior, c.plan, state.Raw)
+	succeeded := !c.diags.HasError()
+	stages := []func(){c.doubtAdditions, func() { c.run(failed) }}
+	if succeeded {
+		stages = []func(){c.restoreOrder, c.keepEquivalent, func() { c.run(applied) }}
+	}
+	for _, stage := range append(stages, c.dropUnknowns, func() { c.run(stored) }, func() { c.readdress(succeeded) }) {
+		c.survive(stage)
 	}
 	c.dropIntents()
+	c.record.Imported = false
 	c.save(to)
-	c.clean()
-	state.Raw = c.value
+	c.dropInherited(to)
+	state.Raw = c.withoutWriteOnly(c.tree.Value())
 }
 
-// failAdditions lets rules record their doubts about the objects that the plan
+// doubtAdditions lets rules record their doubts about the objects that the plan
 // adds. Those are seldom in the state of a failed Update, but the server may have them.
-func (c *call) failAdditions() {
-	stored := c.value
-	c.value = c.plan
-	c.each(func(r Rule, s Slot) {
-		if s.Added() && !s.Creating() {
-			r.Failed(s)
+func (c *call) doubtAdditions() {
+	if c.prior.IsNull() {
+		return
+	}
+	for _, r := range c.collect(c.Answer(c.ctx, c.config, c.prior, c.plan, c.plan), failed) {
+		if r.object.Added() {
+			c.note(r)
 		}
-	})
-	c.value = stored
+	}
 }
 
-// clean makes a state fit to store. The framework removes write-only values
-// only if all goes well, so an error would put them in OpenTofu's state file and
-// make Terraform lose the object. Unknown values would add a "provider bug" error.
-func (c *call) clean() {
-	failed := c.diags.HasError()
-	c.walk(false, func(s Slot) {
+// dropUnknowns gives each unknown value in a failed apply's state its prior value.
+// Left there, it would add an error that blames the provider.
+func (c *call) dropUnknowns() {
+	if !c.diags.HasError() {
+		return
+	}
+	c.tree.Walk(func(p align.Place) bool {
 		switch {
-		case s.WriteOnly:
-			s.SetNull()
-		case !failed, s.nesting != flat && s.Value.IsKnown() && !hasUnknownElement(s), s.Value.IsFullyKnown():
-		case s.object.guessed:
-			s.SetNull()
+		case p.Value.IsFullyKnown():
+			return false
+		case p.Nesting != schematree.Flat && p.Value.IsKnown() && !slices.ContainsFunc(objectsIn(p.Attribute, p.Value), isUnknown):
+			return true
+		case p.In.Guessed: // The prior value at this index may be another element's.
+			p.Set(tftypes.Value{})
 		default:
-			s.Set(s.Prior)
+			p.Set(p.Prior)
 		}
+		return false
 	})
 }
 
-func hasUnknownElement(s Slot) bool {
-	return slices.ContainsFunc(s.split(s.Value), func(e element) bool { return !e.value.IsKnown() })
-}
+func isUnknown(v tftypes.Value) bool { return !v.IsKnown() }
 
-// Read runs the author's Read, then the rules on the state that it left.
-func (e *Engine) Read(ctx context.Context, author resource.Resource, req resource.ReadRequest, resp *resource.ReadResponse) {
-	c := e.begin(ctx, req.State, &resp.Diagnostics)
-	if !c.hasRules() {
-		author.Read(ctx, req, resp)
-		return
-	}
-	if !c.load(req.Private) {
-		return
-	}
-	c.dropIntents()
-	c.value = c.prior
-	author.Read(c.lend(ctx), req, resp)
-	c.scrub()
-	if c.value = resp.State.Raw; !value.Present(c.value) || c.diags.HasError() {
-		return
-	}
-	c.restoreOrder()
-	c.each(Rule.Refreshed)
-	c.dropOrphans()
-	c.save(resp.Private)
-	resp.State.Raw = c.value
+// withoutWriteOnly does what the framework does only if all goes well. After an
+// error, OpenTofu would store the values, and Terraform would lose the object.
+func (c *call) withoutWriteOnly(state tftypes.Value) tftypes.Value {
+	isWriteOnly := func(a *attribute) bool { return a.WriteOnly }
+	// With nothing to line it up with, no function of the author's can get in the way.
+	tree := c.Answer(c.ctx, tftypes.Value{}, tftypes.Value{}, tftypes.Value{}, state)
+	tree.Walk(func(p align.Place) bool {
+		if p.WriteOnly {
+			p.Set(tftypes.Value{})
+		}
+		return p.Holds(isWriteOnly)
+	})
+	return tree.Value()
 }

@@ -1,206 +1,205 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
-	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+
+	"github.com/providerkit/providerkit/internal/align"
+	"github.com/providerkit/providerkit/internal/equivalence"
+	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/schematree"
 )
 
-// An Engine runs the rules of one resource type. It is safe for concurrent use.
-type Engine struct {
-	root           *Attribute
-	defaultsInSets bool // whether a keyed set holds an attribute with a Default
-	extend         sync.Once
+type attribute = schematree.Attribute
+
+// Compiled is a schema with its rules bound. It never changes.
+type Compiled struct {
+	align.Schema
+	Bindings []*Binding
+
+	hasRules       bool                        // The schema itself declares some, so the type keeps a record.
+	anchored       map[*attribute][]*Binding   // by the object in which they run
+	leadTo         map[*attribute][]*attribute // an object's attributes with such objects in them
+	keyed          map[*attribute]bool         // the attributes that are or hold a list or set with an identity
+	claims         map[*attribute][]claim
+	computedInSets bool // A keyed set holds a Computed attribute.
 }
 
-// Compile returns an engine for the rules in s, and a copy of s without them.
-// The errors are the author's mistakes, all of them.
-func Compile(ctx context.Context, s schema.Schema) (*Engine, schema.Schema, []error) {
-	root := &Attribute{nesting: single}
-	root.adopt(reflect.ValueOf(&s).Elem())
-	problems := root.check(ctx)
-	return &Engine{root: root, defaultsInSets: root.Holds(func(a *Attribute) bool {
-		return a.nesting == inSet && a.keys != nil && a.Holds(func(inner *Attribute) bool { return inner.HasDefault })
-	})}, s, problems
+// A Binding is a rule and the declaration that it came from.
+type Binding struct {
+	rule.Rule
+	name string
+	on   *attribute
 }
 
-// Blame ends the detail of every [Mistake].
-const Blame = "\n\nThis is a mistake in the provider, not in your configuration. Please report it to the provider's developers."
+func (b *Binding) String() string { return b.name + " on " + b.on.String() }
 
-// Mistake reports a fault in the provider's code, as opposed to the user's.
-func Mistake(at path.Path, detail string) diag.Diagnostic {
-	d := diag.NewErrorDiagnostic("Invalid Provider Implementation", detail+Blame)
-	if len(at.Steps()) == 0 {
-		return d
-	}
-	return diag.WithPath(at, d)
+type claim struct {
+	rule.Claim
+	by *Binding
 }
 
-// learn adds the top-level attributes that a wrapper outside ours put into the
-// schema, so that the engine knows which of them are Computed or write-only.
-func (e *Engine) learn(served schema.Schema) {
-	e.extend.Do(func() {
-		extra := schema.Schema{Attributes: maps.Clone(served.Attributes), Blocks: maps.Clone(served.Blocks)}
-		for _, known := range e.root.children {
-			delete(extra.Attributes, known.Name)
-			delete(extra.Blocks, known.Name)
-		}
-		e.root.adopt(reflect.ValueOf(&extra).Elem())
-	})
-}
-
-// adopt compiles the Attributes and Blocks of a struct as a's children, and
-// replaces the two maps by copies that hold no rules.
-//
-// The framework has twenty attribute and block types with the same field names
-// and no setters, so this is the one place where reflection is the short way.
-func (a *Attribute) adopt(holder reflect.Value) {
-	for _, kind := range []string{"Attributes", "Blocks"} {
-		field := holder.FieldByName(kind)
-		if !field.CanSet() || field.Kind() != reflect.Map || field.Len() == 0 {
-			continue
-		}
-		stripped := reflect.MakeMapWithSize(field.Type(), field.Len())
-		for name, definition := range field.Seq2() {
-			child := &Attribute{Name: name.String(), parent: a, Sensitive: a.Sensitive}
-			a.children = append(a.children, child)
-			stripped.SetMapIndex(name, child.compile(definition))
-		}
-		field.Set(stripped)
+// Compile binds the rules in s, and returns a copy of s without them. The errors
+// are the author's mistakes.
+func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration) (*Compiled, schema.Schema, []error) {
+	root, stripped, problems := schematree.Compile(s)
+	c := &Compiled{
+		anchored: map[*attribute][]*Binding{}, leadTo: map[*attribute][]*attribute{},
+		keyed: map[*attribute]bool{}, claims: map[*attribute][]claim{},
 	}
-	slices.SortFunc(a.children, byName)
-	a.ruled = nil
-	for _, writeOnly := range []bool{false, true} {
-		for _, c := range a.children {
-			if c.WriteOnly == writeOnly && len(c.declarations)+len(c.ruled) > 0 {
-				a.ruled = append(a.ruled, c)
-			}
-		}
-	}
-}
-
-// compile fills a from its definition, and returns that without its rules.
-func (a *Attribute) compile(definition reflect.Value) reflect.Value {
-	original := reflect.Indirect(definition.Elem())
-	if original.Kind() != reflect.Struct {
-		a.problems = append(a.problems, fmt.Errorf("%s is nil: define it or remove it", a))
-		return definition
-	}
-	switch d := definition.Interface().(type) {
-	case schema.Attribute:
-		a.Type, a.Required, a.Optional, a.Computed, a.WriteOnly = d.GetType(), d.IsRequired(), d.IsOptional(), d.IsComputed(), d.IsWriteOnly()
-		a.Sensitive = a.Sensitive || d.IsSensitive()
-	case schema.Block:
-		a.Type, a.Block = d.Type(), true
-	}
-
-	clone := reflect.New(original.Type()).Elem()
-	clone.Set(original)
-	if fallback := clone.FieldByName("Default"); fallback.IsValid() {
-		a.HasDefault = !fallback.IsZero()
-	}
-	a.modifiers, a.declarations = takeRules(clone)
-
-	if element := clone.FieldByName("NestedObject"); element.IsValid() {
-		a.nesting = collectionNesting(a.Type)
-		a.adopt(element)
-		if _, misplaced := takeRules(element); len(misplaced) > 0 {
-			a.problems = append(a.problems, fmt.Errorf("%s is on the NestedObject of %s: move it to the PlanModifiers of %[2]s, or of an attribute inside", misplaced[0].Name, a))
-		}
-	} else if clone.FieldByName("Attributes").IsValid() {
-		a.nesting = single
-		a.adopt(clone)
-	}
-
-	if len(a.declarations)+len(a.ruled) == 0 {
-		return definition
-	}
-	if definition.Elem().Kind() == reflect.Pointer {
-		return clone.Addr()
-	}
-	return clone
-}
-
-func collectionNesting(t attr.Type) nesting {
-	switch t.(type) {
-	case basetypes.ListTypable:
-		return inList
-	case basetypes.SetTypable:
-		return inSet
-	}
-	return inMap
-}
-
-// takeRules removes the rules from a struct's PlanModifiers.
-func takeRules(holder reflect.Value) (others reflect.Value, rules []Declaration) {
-	field := holder.FieldByName("PlanModifiers")
-	if !field.CanSet() || field.Len() == 0 {
-		return others, nil
-	}
-	others = reflect.Zero(field.Type())
-	for _, modifier := range field.Seq2() {
-		if d, ok := modifier.Interface().(Declaration); ok {
-			rules = append(rules, d)
-		} else {
-			others = reflect.Append(others, modifier)
-		}
-	}
-	field.Set(others)
-	return others, rules
-}
-
-// check binds the rules on and in a, outermost first, and returns what is wrong.
-func (a *Attribute) check(ctx context.Context) []error {
-	for _, c := range a.children {
-		c.bind(ctx)
-	}
-	problems := a.problems
-	for _, c := range a.children {
-		problems = append(problems, c.check(ctx)...)
-	}
-	return problems
-}
-
-func (a *Attribute) bind(ctx context.Context) {
-	if a.bound {
-		return
-	}
-	a.bound = true
-	for _, d := range a.declarations {
-		rule, err := d.Bind(ctx, a)
-		if err == nil && rule != nil {
-			a.rule, err = rule, a.surroundings()
-		}
+	report := func(d rule.Declaration, a *attribute, err error) {
 		if err != nil {
-			a.problems = append(a.problems, fmt.Errorf("%s on %s %w", d.Name, a, err))
+			problems = append(problems, fmt.Errorf("%s on %s %w", d.Name, a, err))
 		}
+	}
+
+	terms := map[*attribute]equivalence.Terms{}
+	root.Each(func(a *attribute) {
+		for _, d := range rule.On(a) {
+			c.hasRules = true
+			report(d, a, addTerms(ctx, terms, d, a))
+		}
+		for _, d := range everywhere {
+			_ = addTerms(ctx, terms, d, a) // An error says that it does not suit.
+		}
+	})
+	c.Schema = align.Schema{Root: root, Relations: equivalence.Build(ctx, root, terms)}
+
+	root.Each(func(a *attribute) {
+		if identified(c.Relations[a]) {
+			c.noteKeyed(a)
+		}
+		for _, d := range rule.On(a) {
+			report(d, a, c.bind(ctx, d, a))
+		}
+	})
+	// Only now are all the claims known, whatever the order of the attributes.
+	for _, b := range c.Bindings {
+		if err := c.surroundings(b); err != nil {
+			problems = append(problems, fmt.Errorf("%s %w", b, err))
+		}
+	}
+	return c, stripped, problems
+}
+
+func identified(r *equivalence.Relation) bool { return r.Keys != nil || r.ByPosition }
+
+func addTerms(ctx context.Context, all map[*attribute]equivalence.Terms, d rule.Declaration, a *attribute) error {
+	if d.Invalid != nil || d.Terms == nil {
+		return d.Invalid
+	}
+	more, err := d.Terms(ctx, a)
+	if err != nil {
+		return err
+	}
+	if had := all[a]; (had.Keys != nil || had.ByPosition) && (more.Keys != nil || more.ByPosition) {
+		return errors.New("is declared twice, or beside another way to tell the elements apart: keep one KeyedBy with all the names, or ByPosition")
+	}
+	all[a] = all[a].And(more)
+	return nil
+}
+
+func (c *Compiled) noteKeyed(a *attribute) {
+	c.computedInSets = c.computedInSets || a.Nesting == schematree.Set && a.Holds(func(inner *attribute) bool { return inner.Computed })
+	for ; a != nil; a = a.Parent {
+		c.keyed[a] = true
 	}
 }
 
-// surroundings checks that the engine can find a's prior value, and that no
-// rule further out overwrites it.
-func (a *Attribute) surroundings() error {
-	for outer := a.parent; outer != nil; outer = outer.parent {
-		switch {
-		case outer.owner != nil:
-			return fmt.Errorf("is inside %s, which the rule on %s sets as a whole: keep one of the two", outer, outer.owner)
-		case (outer.nesting == inList || outer.nesting == inSet) && outer.keys == nil:
-			return errors.New("is inside " + outer.String() + ", whose elements have no identity, so one could be given another's value: " +
-				`add planmodifiers.KeyedBy("name") to the PlanModifiers of ` + outer.String() + ", naming the attribute that tells them apart")
+func (c *Compiled) bind(ctx context.Context, d rule.Declaration, a *attribute) error {
+	if d.Invalid != nil || d.Bind == nil {
+		return nil
+	}
+	rules, err := d.Bind(ctx, a)
+	for _, r := range rules {
+		if err == nil {
+			err = c.add(&Binding{r, d.Name, a})
+		}
+	}
+	return err
+}
+
+func (c *Compiled) add(b *Binding) error {
+	// The rule runs in the innermost object from which all its attributes can be reached.
+	anchor := b.Subject.Parent
+	for _, mine := range b.Claims {
+		if err := c.refusal(b, mine); err != nil {
+			return err
+		}
+		for !mine.Within(anchor) {
+			anchor = anchor.Parent
+		}
+	}
+	for _, mine := range b.Claims {
+		c.claims[mine.Attribute] = append(c.claims[mine.Attribute], claim{mine, b})
+		if mine.Unanswered {
+			c.Relations.MarkUnanswered(mine.Attribute)
+		}
+	}
+	c.Bindings, c.anchored[anchor] = append(c.Bindings, b), append(c.anchored[anchor], b)
+	for a := anchor; a.Parent != nil && !slices.Contains(c.leadTo[a.Parent], a); a = a.Parent {
+		c.leadTo[a.Parent] = append(c.leadTo[a.Parent], a)
+	}
+	return nil
+}
+
+// refusal says why a claim cannot be granted, if it cannot.
+func (c *Compiled) refusal(b *Binding, mine rule.Claim) error {
+	if slices.Contains(c.Relations[mine.Parent].Keys, mine.Name) && b.on != mine.Parent {
+		return fmt.Errorf("sets %s, which is the key of its element: key the elements by an attribute that the API returns as it was sent", mine.Attribute)
+	}
+	for _, rival := range c.claims[mine.Attribute] {
+		if mine.Kind == rule.Own && rival.Kind == rule.Own && (mine.Group == "" || mine.Group != rival.Group) {
+			return fmt.Errorf("sets %s, as the rule on %s does (%s): keep one of the two%s", mine.Attribute, rival.by.on, rival.by.name, sameOptions(mine, rival))
 		}
 	}
 	return nil
 }
 
-func byName(a, b *Attribute) int { return cmp.Compare(a.Name, b.Name) }
+func sameOptions(mine rule.Claim, rival claim) string {
+	if mine.Group != "" && rival.Group != "" {
+		return fmt.Sprintf(", or make them agree, since one has it as %s and the other as %s", mine.Group, rival.Group)
+	}
+	return ""
+}
+
+// owner returns a rule that owns the attribute, or nil.
+func (c *Compiled) owner(a *attribute) *Binding {
+	for _, claim := range c.claims[a] {
+		if claim.Kind == rule.Own {
+			return claim.by
+		}
+	}
+	return nil
+}
+
+// surroundings checks that the engine can find the prior values of a rule's
+// attributes, and that no rule further out overwrites them.
+func (c *Compiled) surroundings(b *Binding) error {
+	for _, mine := range b.Claims {
+		for outer := mine.Parent; outer != nil; outer = outer.Parent {
+			// A rule that sets a whole collection also sets its keys.
+			if rival := c.owner(outer); rival != nil && b.on != mine.Parent {
+				return fmt.Errorf("is inside %s, which the rule on %s sets as a whole (%s): keep one of the two", outer, rival.on, rival.name)
+			}
+			if sequence := outer.Nesting == schematree.List || outer.Nesting == schematree.Set; sequence && !identified(c.Relations[outer]) {
+				return unidentified(outer)
+			}
+		}
+	}
+	return nil
+}
+
+func unidentified(outer *attribute) error {
+	ways := "or make it a list, and add planmodifiers.ByPosition()"
+	if outer.Nesting == schematree.List {
+		ways = "or add planmodifiers.ByPosition() if they keep their places, as in a block with one element"
+	}
+	return fmt.Errorf(`is inside %s, whose elements have no identity, so one could be given another's value: `+
+		`add planmodifiers.KeyedBy("name") to the PlanModifiers of %[1]s, naming the attributes that tell them apart; %s; `+
+		`or make it a nested map, which needs neither`, outer, ways)
+}

@@ -1,42 +1,58 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/align"
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// idle reports whether a plan differs from state only in volatile values.
-func (c *call) idle(plan tftypes.Value) bool {
-	trial := *c
-	trial.value = plan
-	trial.walk(false, func(s Slot) {
-		switch {
-		case s.Volatile() && !s.wasConfigured():
-			s.Set(s.Prior)
-		case s.nesting == inSet && s.keys == nil && s.Config.IsFullyKnown() && mayBecome(s.Value, s.Prior):
-			s.Set(s.Prior)
-		}
-	})
-	return value.Equal(trial.value, c.prior)
+// idle reports whether a planned object differs from state only in volatile values.
+func (c *call) idle(o *align.Object) bool {
+	return !o.Added() && o.Present() && !slices.ContainsFunc(o.Of.Children, func(a *attribute) bool { return !c.unchanged(o.Place(a)) })
+}
+
+func (c *call) unchanged(p align.Place) bool {
+	switch {
+	case p.Volatile() && !wasConfigured(p.Attribute, p.Prior), value.Equal(p.Prior, p.Value):
+		return true
+	case p.Nesting == schematree.Flat, !value.Present(p.Prior), !value.Present(p.Value):
+		return false
+	case p.Nesting == schematree.Set && c.Relations[p.Attribute].Keys == nil:
+		return p.Config.IsFullyKnown() && mayBecome(p.Value, p.Prior)
+	}
+	objects := p.Objects()
+	return len(objects) == len(objectsIn(p.Attribute, p.Prior)) &&
+		!slices.ContainsFunc(objects, func(o *align.Object) bool { return o.Shifted || !o.StaysNull() && !c.idle(o) })
+}
+
+// objectsIn returns the objects in a value of a nested attribute.
+func objectsIn(a *attribute, v tftypes.Value) (objects []tftypes.Value) {
+	switch {
+	case !value.Present(v):
+		return nil
+	case a.Nesting == schematree.Single:
+		return []tftypes.Value{v}
+	}
+	for _, entry := range value.Fields(v) {
+		objects = append(objects, entry)
+	}
+	return append(objects, value.Elements(v)...)
 }
 
 // wasConfigured reports whether the prior value of a nested attribute holds
 // something that only a user can set. The core then takes its absence from the
 // configuration as a change, even though the attribute is Computed.
-func (s Slot) wasConfigured() bool {
-	if !s.Optional || s.nesting == flat {
-		return false
-	}
-	for _, e := range s.split(s.Prior) {
-		for _, child := range s.children {
-			inner := Slot{Attribute: child, Prior: field(e.value, child.Name)}
-			if !child.Computed && !inner.Prior.IsNull() || inner.wasConfigured() {
-				return true
-			}
-		}
-	}
-	return false
+func wasConfigured(a *attribute, prior tftypes.Value) bool {
+	return a.Optional && a.Nesting != schematree.Flat && slices.ContainsFunc(objectsIn(a, prior), func(object tftypes.Value) bool {
+		return slices.ContainsFunc(a.Children, func(child *attribute) bool {
+			inner := value.Field(object, child.Name)
+			return !child.Computed && !inner.IsNull() || wasConfigured(child, inner)
+		})
+	})
 }
 
 // mayBecome reports whether planned equals prior wherever it is known.
@@ -48,21 +64,11 @@ func mayBecome(planned, prior tftypes.Value) bool {
 }
 
 // markUnknown does what the framework does once it sees a diff.
-func (c *call) markUnknown() {
-	c.walk(false, func(s Slot) {
-		if s.Volatile() && !s.unmatched() {
-			s.SetUnknown()
+func (p *planner) markUnknown() {
+	p.tree.Walk(func(place align.Place) bool {
+		if place.Volatile() && !place.In.Unmatched {
+			place.Set(value.Unknown())
 		}
+		return true
 	})
-}
-
-// unmatched reports whether the slot is in a set without a key, where neither
-// the engine nor the framework can find an element's configuration.
-func (s Slot) unmatched() bool {
-	for o := s.object; o.parent != nil; o = o.parent {
-		if o.key == "" {
-			return true
-		}
-	}
-	return false
 }

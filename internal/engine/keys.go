@@ -1,107 +1,153 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/align"
+	"github.com/providerkit/providerkit/internal/equivalence"
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
 // ValidateConfig refuses a keyed list or set in which an element has no key of its own.
-func (e *Engine) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	c := e.begin(ctx, tfsdk.State{Schema: req.Config.Schema}, &resp.Diagnostics)
-	c.value = req.Config.Raw
-	c.walk(true, func(s Slot) {
-		if clash := s.clash(); clash != "" {
-			s.Fail("Duplicate Element Key", clash+" That is how the provider tells them apart: change or remove one.")
-		}
-		if s.keys != nil && slices.ContainsFunc(value.Elements(s.Value), tftypes.Value.IsNull) {
-			s.Fail("Null Element", s.Address()+" has a null element, which has no key to tell it by: remove it.")
-		}
+func (t *Type) ValidateConfig(ctx context.Context, r resource.Resource, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if t.load(ctx, r); t.loaded == nil {
+		return
+	}
+	c := t.loaded.begin(ctx, tftypes.Value{}, &resp.Diagnostics)
+	c.tree = c.Answer(ctx, tftypes.Value{}, tftypes.Value{}, tftypes.Value{}, req.Config.Raw)
+	c.survive(func() {
+		c.eachIdentified(func(p align.Place, relation *equivalence.Relation) {
+			if relation.Keys == nil {
+				return
+			}
+			elements := value.Elements(p.Value)
+			if key := relation.Clash(ctx, relation.Index(elements)); key != "" {
+				c.diags.AddAttributeError(p.Path(), "Duplicate Element Key", clash(p, relation, key)+" That is how the provider tells them apart: change or remove one.")
+			}
+			if slices.ContainsFunc(elements, tftypes.Value.IsNull) {
+				c.diags.AddAttributeError(p.Path(), "Null Element", p.Address()+" has a null element, which has no key to tell it by: remove it.")
+			}
+		})
 	})
 }
 
-// clash describes a key that two elements share, if there is one.
-func (s Slot) clash() string {
-	if s.keys == nil {
-		return ""
+// eachIdentified visits the lists and sets with KeyedBy or ByPosition.
+func (c *call) eachIdentified(visit func(align.Place, *equivalence.Relation)) {
+	if !c.keyed[c.Root] {
+		return
 	}
-	for i, e := range s.split(s.Value) {
-		key := s.keyOf(e.value, i)
-		if key == e.key {
-			continue
+	c.tree.Walk(func(p align.Place) bool {
+		if !c.keyed[p.Attribute] {
+			return false
 		}
-		var names []string
-		for _, k := range s.keys {
-			names = append(names, k.Name)
+		if relation := c.Relations[p.Attribute]; identified(relation) {
+			visit(p, relation)
 		}
-		if s.Sensitive {
-			key = "sensitive value"
-		}
-		return fmt.Sprintf("Several elements of %s have the same %s (%s).", s.Address(), strings.Join(names, " and "), key)
-	}
-	return ""
+		return slices.ContainsFunc(p.Children, func(a *attribute) bool { return c.keyed[a] })
+	})
 }
 
-// restoreOrder puts the elements of each keyed list back in the user's order,
-// with any that the user does not have at the end. It also keeps the user's
-// choice between no list and an empty one.
+func clash(p align.Place, relation *equivalence.Relation, key string) string {
+	if p.Sensitive {
+		key = "sensitive value"
+	}
+	return fmt.Sprintf("Several elements of %s have the same %s (%s).", p.Address(), strings.Join(relation.Keys, " and "), key)
+}
+
+// restoreOrder puts the elements of each keyed list back in the user's order, with
+// any that the user does not have at the end. It also keeps the user's choice
+// between no list and an empty one.
 func (c *call) restoreOrder() {
-	c.walk(true, func(s Slot) {
-		if s.keys == nil || s.unmatched() {
+	c.eachIdentified(func(p align.Place, relation *equivalence.Relation) {
+		if p.In.Unmatched || relation.Unanswered() {
 			return
 		}
-		if clash := s.clash(); clash != "" {
+		planned := !c.reading && p.Plan.IsKnown()
+		model := p.Prior
+		if planned {
+			model = p.Plan
+		}
+		mine, theirs := value.Elements(model), value.Elements(p.Value)
+		if len(mine)+len(theirs) == 0 && !p.Computed && !p.Block {
+			p.Set(model)
+		}
+		if relation.Keys == nil || len(theirs) == 0 {
+			return
+		}
+
+		answer := relation.Index(theirs)
+		if answer.Shared != "" {
 			// An error here would also block the apply or destroy that mends it.
-			s.Warn("Duplicate Element Key", "The API's answer is ambiguous. "+clash+" They are treated as new elements.")
+			c.diags.AddAttributeWarning(p.Path(), "Duplicate Element Key",
+				"The API's answer is ambiguous. "+clash(p, relation, answer.Shared)+" They are treated as new elements.")
 		}
-		model := s.Plan
-		if c.plan.IsNull() || !model.IsKnown() {
-			model = s.Prior
-		}
-		elements, positions := s.split(s.Value), s.index(model)
-		if len(elements) == 0 && len(value.Elements(model)) == 0 && !s.Computed && !s.Block {
-			s.Set(model)
-		}
-		position := func(e element) int {
-			if known, ok := positions[e.key]; ok {
-				return known.at.Index
+		partners := relation.Pair(c.ctx, relation.Index(mine), answer)
+		users, servers := sortOut(theirs, partners)
+		switch {
+		case planned && len(servers) > 0 && len(users) == len(mine):
+			c.leaveOut(p, len(servers))
+			if len(users) == 0 {
+				p.Set(model)
+				return
 			}
-			return math.MaxInt
-		}
-		byPosition := func(a, b element) int { return cmp.Compare(position(a), position(b)) }
-		if s.nesting == inList && !slices.IsSortedFunc(elements, byPosition) {
-			slices.SortStableFunc(elements, byPosition)
-			s.replace(s.join(s.Value.Type(), elements))
+			p.Set(value.Rebuild(p.Value, users))
+		case p.Nesting == schematree.List:
+			p.Set(value.Rebuild(p.Value, append(users, servers...)))
 		}
 	})
+}
+
+// sortOut returns the elements that the user has, in the user's order, and the rest.
+func sortOut(elements []tftypes.Value, partners []int) (users, servers []tftypes.Value) {
+	for _, j := range partners {
+		if j != value.Unpaired {
+			users = append(users, elements[j])
+		}
+	}
+	for j, i := range value.Invert(partners, len(elements)) {
+		if i == value.Unpaired {
+			servers = append(servers, elements[j])
+		}
+	}
+	return users, servers
+}
+
+// leaveOut explains why an apply does not store elements that were not planned.
+// The core would call the result inconsistent, and taint a new object.
+func (c *call) leaveOut(p align.Place, count int) {
+	c.diags.AddAttributeWarning(p.Path(), "Server Added Elements", fmt.Sprintf(
+		"The server has %d more elements in %s than the configuration does, and the next plan will propose to remove them. "+
+			"If the server always adds them, list them in the configuration, or ask the provider's developers "+
+			"to give the attribute an effective twin with planmodifiers.PerElement.", count, p.Address()))
 }
 
 // mendDefaults puts back the configured values that a Default has overwritten
-// inside a keyed set, and reports whether there were any. The framework looks an
-// element's configuration up by the whole element, fails once that holds a
-// Computed value such as a twin, and takes everything in it to be unset.
-func (c *call) mendDefaults() bool {
-	return c.engine.defaultsInSets && c.walk(false, func(s Slot) {
-		if s.HasDefault && s.nesting == flat && !s.Config.IsNull() && s.inSet() && !s.unmatched() {
-			s.Set(s.Config)
+// inside a keyed set. The framework looks an element's configuration up by the
+// whole element, fails once that holds a Computed value such as a twin, and takes
+// everything in it to be unset.
+func (p *planner) mendDefaults() {
+	p.tree.Walk(func(place align.Place) bool {
+		if place.Nesting != schematree.Flat || place.In.Unmatched || !inSet(place.Attribute) {
+			return true
 		}
+		switch {
+		case place.HasDefault() && !place.Config.IsNull():
+			place.Set(place.Config)
+		case place.Volatile() && place.Value.IsKnown() && !place.Added && p.Relations[place.Element()].ComputedKeys():
+			// Elements whose keys were overwritten alike may have changed places.
+			place.Set(place.Prior)
+		}
+		return true
 	})
 }
 
-func (s Slot) inSet() bool {
-	for o := s.object; o != nil; o = o.parent {
-		if o.of.nesting == inSet {
-			return true
-		}
-	}
-	return false
+func inSet(a *attribute) bool {
+	return a.Parent != nil && (a.Parent.Nesting == schematree.Set || inSet(a.Parent))
 }

@@ -4,76 +4,179 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/align"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// ModifyPlan runs the rules around the author's ModifyPlan, if author is not nil.
+// A planner is a call of ModifyPlan.
+type planner struct {
+	*call
+	author resource.ResourceWithModifyPlan // may be nil
+	req    resource.ModifyPlanRequest
+	resp   *resource.ModifyPlanResponse
+
+	outerEdits map[string]tftypes.Value // volatile values that an outer wrapper has planned, by address
+	wanted     []result                 // the rules that ask for an update
+	mayBe      bool                     // A rule might ask for one when the core plans again.
+	replace    path.Paths
+}
+
+// ModifyPlan runs the rules around the author's ModifyPlan, if there is one.
 //
 // The framework has already marked Computed values unknown if, and only if, the
 // configuration differs from state. A rule that takes away the only diff, or
 // makes the only one, has to redo that, or the user sees a phantom update, or an
 // etag that was planned to stay and then changes.
-func (e *Engine) ModifyPlan(ctx context.Context, author resource.ResourceWithModifyPlan, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	c := e.begin(ctx, req.State, &resp.Diagnostics)
-	if !c.hasRules() || req.Plan.Raw.IsNull() {
-		if author != nil {
-			author.ModifyPlan(ctx, req, resp)
+func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	p := &planner{call: t.compiled(ctx, r, req.Plan.Schema).begin(ctx, req.State.Raw, &resp.Diagnostics), req: req, resp: resp}
+	p.author, _ = r.(resource.ResourceWithModifyPlan)
+	if p.hasRules && !t.planned.Swap(true) {
+		t.serving(req.Plan.Schema).planned.Store(true)
+	}
+	p.config = req.Config.Raw
+	defer p.scrub(p.config, p.prior)
+
+	if !p.hasWork() || req.Plan.Raw.IsNull() {
+		if p.author != nil {
+			p.author.ModifyPlan(ctx, req, resp)
 		}
 		return
 	}
-	c.planning, c.config, c.value = true, req.Config.Raw, req.Plan.Raw
+	p.through(
+		p.start,
+		p.suppress,
+		p.decide,
+		p.propose,
+		p.widen,
+		p.checkSize,
+		p.finish,
+	)
+}
 
-	if !c.prior.IsNull() {
-		if !c.load(req.Private) {
-			return
-		}
-		c.dropIntents()
-		mended := c.mendDefaults()
-		if (c.each(Rule.Suppress) || mended) && c.idle(c.value) {
-			c.value = c.prior
-			c.rerunModifiers(req)
-		}
-		c.each(Rule.Decide)
+func (p *planner) start() {
+	p.load(p.req.Private)
+	p.dropIntents()
+	// An outer wrapper that plans first leaves its edits in the response.
+	planned := p.resp.Plan.Raw
+	if !value.Present(planned) {
+		planned = p.req.Plan.Raw
 	}
-	decided, asked := c.value, resp.RequiresReplace
+	p.edit(planned)
+	p.findOuterEdits()
+}
 
-	propose := func(asUpdate bool) {
-		c.value = decided
-		if asUpdate && c.idle(c.value) {
-			c.markUnknown()
-			c.rerunModifiers(req)
-		}
-		c.each(Rule.Propose)
-		if author != nil && !resp.Diagnostics.HasError() {
-			req.Plan.Raw = c.value
-			resp.Plan, resp.RequiresReplace = req.Plan, asked
-			author.ModifyPlan(ctx, req, resp)
-			c.value = resp.Plan.Raw
-		}
-		c.updating = asUpdate || !value.Equal(c.value, c.prior)
-	}
-	propose(len(c.wishes) > 0)
-	if c.updating && c.wary && len(c.wishes) == 0 && c.idle(decided) {
-		// The author's code made the only diff. If a rule wants the update too when
-		// the core plans again, the values that it makes unknown must be so already.
-		propose(true)
-	}
-	if resp.Diagnostics.HasError() {
+func (p *planner) edit(plan tftypes.Value) { p.tree = p.Plan(p.ctx, p.config, p.prior, plan) }
+
+// suppress takes out of the plan what is no change to the server.
+func (p *planner) suppress() {
+	if p.prior.IsNull() {
 		return
 	}
-
-	for more := true; more; { // One unknown value may be the input of another.
-		more = c.each(Rule.Widen)
+	// The core and the framework both lose track of a set's elements over their Computed
+	// values, and then see a diff where there is none.
+	phantom := p.computedInSets && !value.Equal(p.prior, p.tree.Value())
+	if p.computedInSets {
+		p.mendDefaults()
 	}
-	if len(c.wishes) > 0 && len(c.replace) == 0 && value.Equal(c.value, c.prior) {
-		for _, w := range c.wishes {
-			w.slot.Warn("Change Cannot Be Planned", fmt.Sprintf(
-				"%s needs to be sent, but no attribute can show that in a plan, so it waits for the resource's next update. %s", w.slot.Address(), w.remedy))
+	hidden := p.hideEquivalentEdits()
+	_, suppressed := p.run(suppress)
+	if (phantom || hidden || suppressed) && p.idle(p.tree) {
+		p.edit(p.prior)
+		p.rerunModifiers()
+	}
+}
+
+func (p *planner) decide() {
+	if p.prior.IsNull() {
+		return
+	}
+	results, _ := p.run(decide)
+	p.noteReplacements(results)
+	for _, r := range results {
+		if p.mayBe = p.mayBe || r.MayUpdate; r.Update {
+			p.wanted = append(p.wanted, r)
 		}
 	}
-	resp.Plan.Raw = c.value
-	resp.RequiresReplace.Append(c.replace...)
-	c.save(resp.Private)
+	// A secret that was not compared would look as if it had to be sent.
+	if p.ctx.Err() != nil {
+		p.diags.AddError("Plan Cancelled", fmt.Sprintf("The plan was stopped before it was complete: %s.", context.Cause(p.ctx)))
+	}
+}
+
+func (p *planner) propose() {
+	decided, asked := p.tree.Value(), p.resp.RequiresReplace
+	p.proposeAs(len(p.wanted) > 0)
+	if !p.updating || !p.mayBe || len(p.wanted) > 0 || p.prior.IsNull() || p.diags.HasError() {
+		return
+	}
+	// If the author's code made the only diff, and a rule wants the update too when
+	// the core plans again, the values that it makes unknown must be so already.
+	if again := p.Plan(p.ctx, p.config, p.prior, decided); p.idle(again) {
+		p.tree, p.resp.RequiresReplace = again, asked
+		p.proposeAs(true)
+	}
+}
+
+func (p *planner) proposeAs(update bool) {
+	if update && p.idle(p.tree) {
+		p.markUnknown()
+		p.rerunModifiers()
+	}
+	p.run(propose)
+	p.restoreOuterEdits()
+	if p.author != nil && !p.diags.HasError() {
+		p.req.Plan.Raw = p.tree.Value()
+		p.resp.Plan = p.req.Plan
+		p.author.ModifyPlan(p.ctx, p.req, p.resp)
+		if !value.Shared(p.resp.Plan.Raw, p.req.Plan.Raw) {
+			p.edit(p.resp.Plan.Raw)
+		}
+	}
+	p.updating = update || !value.Equal(p.tree.Value(), p.prior)
+}
+
+func (p *planner) widen() {
+	for more := true; more && !p.diags.HasError(); { // One unknown value may be the input of another.
+		var results []result
+		results, more = p.run(widen)
+		p.noteReplacements(results)
+	}
+}
+
+func (p *planner) finish() {
+	plan := p.tree.Value()
+	if len(p.replace) == 0 && len(p.wanted) > 0 && value.Equal(plan, p.prior) {
+		for _, r := range p.wanted {
+			place := r.object.Place(r.Subject)
+			p.diags.AddAttributeWarning(place.Path(), "Change Cannot Be Planned", fmt.Sprintf(
+				"%s needs to be sent, but no attribute can show that in a plan, so it waits for the resource's next update. %s", place.Address(), r.Remedy))
+		}
+	}
+	p.resp.Plan.Raw = plan
+	p.resp.RequiresReplace.Append(p.replace...)
+	p.save(p.resp.Private)
+}
+
+func (p *planner) noteReplacements(results []result) {
+	for _, r := range results {
+		for _, a := range r.Replace {
+			p.replaceFor(r.object.Place(a))
+		}
+	}
+}
+
+func (p *planner) replaceFor(place align.Place) {
+	p.replace.Append(place.Path())
+	if place.In.Shifted {
+		// The core ignores a path whose value is unchanged at the same index.
+		outermost := place.Attribute
+		for outermost.Parent.Parent != nil {
+			outermost = outermost.Parent
+		}
+		p.replace.Append(path.Root(outermost.Name))
+	}
 }

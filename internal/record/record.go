@@ -18,7 +18,8 @@ const (
 	Key = "providerkit.rules"
 
 	version = 1
-	maxSize = 16 << 20 // Room for some 50,000 tracked secrets in one resource.
+	// MaxSize has room for some 40,000 tracked secrets in one resource.
+	MaxSize = 16 << 20
 )
 
 // ErrNewer is returned for a record in a format that a later release wrote.
@@ -28,14 +29,18 @@ var ErrNewer = errors.New("the record was written by a newer version of the prov
 type Record struct {
 	Version int `json:"version"`
 	// Created says that a wrapped resource created the object, so that an
-	// attribute that is null in state really was never set. Without it the
-	// object was imported or moved, or is older than its rules.
+	// attribute that is null in state really was never set.
 	Created bool `json:"created,omitempty"`
+	// Imported lasts from ImportState to the first Read, in which the rules that
+	// care copy it to their entries. It would be wrong for a rule that is added later.
+	Imported bool `json:"imported,omitempty"`
+	// Moved says that the object came from another resource type.
+	Moved bool `json:"moved,omitempty"`
 	// Entries are by address, such as users["alice"].password_wo.
 	Entries map[string]Entry `json:"attributes,omitempty"`
 }
 
-// An Entry is what is known of the secret in one attribute.
+// An Entry is what a rule remembers about one attribute.
 type Entry struct {
 	Status Status         `json:"status,omitempty"`
 	Digest *digest.Digest `json:"digest,omitempty"` // of the value last sent
@@ -44,6 +49,25 @@ type Entry struct {
 	// Found says that the element around the attribute was not made by an apply
 	// that succeeded, so that [Record.Created] does not hold for it.
 	Found bool `json:"found,omitempty"`
+	// Imported says that the object was imported, and the attribute not applied since.
+	Imported bool `json:"imported,omitempty"`
+	// Seen says that the rule has met the object, although it had no value to keep.
+	Seen bool `json:"seen,omitempty"`
+
+	// Passed says that a run has gone by in which a secret could have been taken on trust.
+	Passed bool `json:"passed,omitempty"`
+	// Version is what the secret's version attribute held when the entry was stored.
+	// Another value in state shows that a release without the rule has been at work.
+	Version string `json:"version,omitempty"`
+	// Counted says that the provider chose that version, and not the user.
+	Counted bool `json:"counted,omitempty"`
+	// Type stands for the type that the value had when Digest was made.
+	Type string `json:"type,omitempty"`
+
+	// Unsure stands for the keys or elements that a failed Update may have added.
+	Unsure string `json:"unsure,omitempty"`
+	// Due is an expiry that Read found to be near.
+	Due string `json:"due,omitempty"`
 }
 
 // A Status says what the server holds. The empty one says that nothing is known.
@@ -73,8 +97,8 @@ func Decode(data []byte) (Record, error) {
 	if len(data) == 0 {
 		return Record{}, nil
 	}
-	if len(data) > maxSize {
-		return Record{}, fmt.Errorf("it is larger than %d MiB", maxSize>>20)
+	if len(data) > MaxSize {
+		return Record{}, fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
 	}
 	var header struct{ Version int }
 	if json.Unmarshal(data, &header) == nil && header.Version > version {
@@ -99,13 +123,13 @@ func (e Entry) valid() bool {
 
 // Encode returns the record as it is stored, or nil if it says nothing.
 func (r Record) Encode() ([]byte, error) {
-	if !r.Created && len(r.Entries) == 0 {
+	if !r.Created && !r.Imported && !r.Moved && len(r.Entries) == 0 {
 		return nil, nil
 	}
 	r.Version = version
 	data, err := json.Marshal(r)
-	if len(data) > maxSize {
-		return nil, fmt.Errorf("it would be larger than %d MiB", maxSize>>20)
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("it would be larger than %d MiB", MaxSize>>20)
 	}
 	return data, err
 }

@@ -25,7 +25,7 @@ func TestRecordIsWrittenAsItWasRead(t *testing.T) {
 func TestBadRecordsAreRefusedWithoutBeingQuoted(t *testing.T) {
 	for _, data := range []string{
 		`"hush"`, `{"hush":1}`, `{"version":1,"attributes":"hush"}`, `{"version":1,"attributes":{"a":{"status":"hush"}}}`,
-		`{"version":1,"attributes":{"a":{"intent":"hush"}}}`, `{"version":1,"hush":"` + strings.Repeat("x", maxSize) + `"}`,
+		`{"version":1,"attributes":{"a":{"intent":"hush"}}}`, `{"version":1,"hush":"` + strings.Repeat("x", MaxSize) + `"}`,
 	} {
 		if _, err := Decode([]byte(data)); err == nil || errors.Is(err, ErrNewer) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%.60s gives: %v", data, err)
@@ -37,7 +37,7 @@ func TestBadRecordsAreRefusedWithoutBeingQuoted(t *testing.T) {
 }
 
 func TestWhatCouldNotBeReadIsNotWritten(t *testing.T) {
-	if _, err := (Record{Entries: map[string]Entry{strings.Repeat("x", maxSize): {Status: Sent}}}).Encode(); err == nil {
+	if _, err := (Record{Entries: map[string]Entry{strings.Repeat("x", MaxSize): {Status: Sent}}}).Encode(); err == nil {
 		t.Error("an oversized record was encoded")
 	}
 }

@@ -6,6 +6,7 @@ package value
 
 import (
 	"math/big"
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -18,6 +19,22 @@ func Unknown() tftypes.Value {
 
 // Present reports whether v is neither null nor unknown.
 func Present(v tftypes.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+// Field returns one entry of a map or object. It is unknown if that is.
+func Field(v tftypes.Value, name string) tftypes.Value {
+	if !v.IsKnown() {
+		return Unknown()
+	}
+	return Fields(v)[name]
+}
+
+// Element returns one element of a list, or null if there is none.
+func Element(list tftypes.Value, i int) tftypes.Value {
+	if elements := Elements(list); i >= 0 && i < len(elements) {
+		return elements[i]
+	}
+	return tftypes.Value{}
+}
 
 // Fields returns the entries of a map or object, or nil. The map is v's own:
 // clone it before a change.
@@ -61,6 +78,12 @@ func IsSet(v tftypes.Value) bool {
 	return ok
 }
 
+// IsEmptyCollection reports whether v is a list, set or map with nothing in it.
+func IsEmptyCollection(v tftypes.Value) bool {
+	_, isObject := v.Type().(tftypes.Object)
+	return Present(v) && !isObject && (isSequence(v) || isMapping(v)) && len(Elements(v))+len(Fields(v)) == 0
+}
+
 // Equal reports whether a and b are wholly known and the same, as the core
 // sees it. Unlike [tftypes.Value.Equal] it takes time linear in the size of a list.
 func Equal(a, b tftypes.Value) bool {
@@ -71,9 +94,10 @@ func Equal(a, b tftypes.Value) bool {
 }
 
 // Identical is [Equal] as the framework sees it, for which numbers that print
-// alike may still differ in their last bits, and a tuple is not a list.
+// alike may still differ in their last bits, a tuple is not a list, and one
+// unknown value is like another.
 func Identical(a, b tftypes.Value) bool {
-	return identical(a, b) && (a.IsNull() || a.Type().Equal(b.Type()))
+	return identical(a, b) && (!Present(a) || a.Type().Equal(b.Type()))
 }
 
 func identical(a, b tftypes.Value) bool {
@@ -82,9 +106,14 @@ func identical(a, b tftypes.Value) bool {
 		return ok && x.Cmp(y) == 0
 	}
 	if !Present(a) || !Present(b) {
-		return Equal(a, b)
+		return a.IsNull() == b.IsNull() && a.IsKnown() == b.IsKnown()
 	}
 	return Alike(a, b, func(_ Step, a, b tftypes.Value) bool { return identical(a, b) })
+}
+
+// Shared reports whether two objects are one in memory, and so equal at no cost.
+func Shared(a, b tftypes.Value) bool {
+	return reflect.ValueOf(Fields(a)).UnsafePointer() == reflect.ValueOf(Fields(b)).UnsafePointer()
 }
 
 // A Step leads from a value to one of its parts, by name or else by position.
@@ -129,17 +158,11 @@ func Alike(a, b tftypes.Value, parts func(at Step, a, b tftypes.Value) bool) boo
 
 func pairOff(x, y []tftypes.Value, anyOrder bool, parts func(Step, tftypes.Value, tftypes.Value) bool) bool {
 	if anyOrder {
-		y = slices.Clone(y)
+		return !slices.Contains(Pair(x, y, func(i, j int) bool { return parts(Step{Index: i}, x[i], y[j]) }), Unpaired)
 	}
 	for i, part := range x {
-		j := i
-		for !parts(Step{Index: i}, part, y[j]) {
-			if j++; !anyOrder || j == len(y) {
-				return false
-			}
-		}
-		if anyOrder {
-			y[i], y[j] = y[j], y[i]
+		if !parts(Step{Index: i}, part, y[i]) {
+			return false
 		}
 	}
 	return true
@@ -157,9 +180,17 @@ func sameNumber(x, y *big.Float) bool {
 }
 
 func isMapping(v tftypes.Value) bool {
-	return v.Type().Is(tftypes.Map{}) || v.Type().Is(tftypes.Object{})
+	switch v.Type().(type) {
+	case tftypes.Map, tftypes.Object:
+		return true
+	}
+	return false
 }
 
 func isSequence(v tftypes.Value) bool {
-	return v.Type().Is(tftypes.List{}) || v.Type().Is(tftypes.Set{}) || v.Type().Is(tftypes.Tuple{})
+	switch v.Type().(type) {
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		return true
+	}
+	return false
 }

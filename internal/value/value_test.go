@@ -1,13 +1,10 @@
 package value_test
 
 import (
-	"context"
 	"math/big"
 	"math/rand/v2"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/value"
@@ -21,21 +18,20 @@ func parsed(s string) tftypes.Value {
 func TestNumbers(t *testing.T) {
 	float := func(f float64) tftypes.Value { return tftypes.NewValue(tftypes.Number, f) }
 	for name, tc := range map[string]struct {
-		t                      attr.Type
-		a, b                   tftypes.Value
-		identical, equal, same bool
+		a, b             tftypes.Value
+		identical, equal bool
 	}{
-		"exact":                {types.NumberType, parsed("0.5"), float(0.5), true, true, true},
-		"through a float64":    {types.NumberType, parsed("0.1"), float(0.1), false, true, true},
-		"through a float32":    {types.Float32Type, parsed("0.1"), float(float64(float32(0.1))), false, false, true},
-		"beyond a float64":     {types.NumberType, parsed("9007199254740993"), parsed("9007199254740992"), false, false, false},
-		"unknown":              {types.NumberType, value.Unknown(), value.Unknown(), false, false, false},
-		"null, typed or not":   {types.NumberType, tftypes.Value{}, tftypes.NewValue(tftypes.Number, nil), true, true, true},
-		"a string is no match": {types.DynamicType, parsed("1"), tftypes.NewValue(tftypes.String, "1"), false, false, false},
+		"exact":                {parsed("0.5"), float(0.5), true, true},
+		"through a float64":    {parsed("0.1"), float(0.1), false, true},
+		"through a float32":    {parsed("0.1"), float(float64(float32(0.1))), false, false},
+		"beyond a float64":     {parsed("9007199254740993"), parsed("9007199254740992"), false, false},
+		"unknown":              {value.Unknown(), value.Unknown(), true, false},
+		"null, typed or not":   {tftypes.Value{}, tftypes.NewValue(tftypes.Number, nil), true, true},
+		"a string is no match": {parsed("1"), tftypes.NewValue(tftypes.String, "1"), false, false},
 	} {
-		got := [3]bool{value.Identical(tc.a, tc.b), value.Equal(tc.a, tc.b), value.Same(context.Background(), tc.t, tc.a, tc.b)}
-		if want := [3]bool{tc.identical, tc.equal, tc.same}; got != want {
-			t.Errorf("%s: Identical, Equal and Same are %v, want %v", name, got, want)
+		got := [2]bool{value.Identical(tc.a, tc.b), value.Equal(tc.a, tc.b)}
+		if want := [2]bool{tc.identical, tc.equal}; got != want {
+			t.Errorf("%s: Identical and Equal are %v, want %v", name, got, want)
 		}
 	}
 }

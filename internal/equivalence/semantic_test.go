@@ -1,4 +1,4 @@
-package value
+package equivalence
 
 import (
 	"context"
@@ -61,7 +61,7 @@ func (anySet) SetSemanticEquals(context.Context, bt.SetValuable) (bool, diag.Dia
 // Strings and floats are tested under a CLI, in planmodifiers.
 func TestSemanticEqualityOfTheOtherKindsIsAsked(t *testing.T) {
 	for _, v := range []attr.Value{anyBool{}, anyDynamic{}, anyInt32{}, anyInt64{}, anyList{}, anyMap{}, anyNumber{}, anyObject{}, anySet{}} {
-		if !semanticallyEqual(t.Context(), v, v) || semanticallyEqual(t.Context(), v, bt.StringValue{}) {
+		if equals := semanticEquality(v); !equals(t.Context(), v) || equals(t.Context(), bt.StringValue{}) {
 			t.Errorf("%T is not asked, or equals a string", v)
 		}
 	}

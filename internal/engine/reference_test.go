@@ -10,9 +10,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/equivalence"
+	"github.com/providerkit/providerkit/internal/rule"
 )
 
 func TestInputsChange(t *testing.T) {
@@ -39,12 +41,19 @@ func TestInputsChange(t *testing.T) {
 		"a map that goes":        {path.MatchRoot("tags").AtAnyMapKey(), `{"tags":null}`, both},
 		"a set in another order": {path.MatchRoot("zones").AtAnySetValue(), `{"zones":["y","x"]}`, nil},
 	} {
-		var inputs []Input
-		probe := Declaration{Bind: func(_ context.Context, a *Attribute) (_ Rule, err error) {
-			inputs, err = a.Inputs([]path.Expression{tc.input})
-			return Passive{}, err
+		var got []string
+		probe := rule.Declaration{Name: "Probe", Bind: func(_ context.Context, a *attribute) ([]rule.Rule, error) {
+			references, err := a.References([]path.Expression{tc.input})
+			return []rule.Rule{{Subject: a, Widen: func(ctx context.Context, in rule.Input) (out rule.Outcome) {
+				if in.Changed(ctx, references) {
+					got = append(got, in.Address())
+				}
+				return out
+			}}}, err
 		}}
-		key := Declaration{Bind: func(ctx context.Context, a *Attribute) (Rule, error) { return nil, a.KeyBy(ctx, []string{"name"}) }}
+		key := rule.Declaration{Name: "Key", Terms: func(context.Context, *attribute) (equivalence.Terms, error) {
+			return equivalence.Terms{Keys: []string{"name"}}, nil
+		}}
 		e, s, problems := Compile(t.Context(), schema.Schema{Attributes: map[string]schema.Attribute{
 			"tags":  schema.MapAttribute{ElementType: types.StringType},
 			"zones": schema.SetAttribute{ElementType: types.StringType},
@@ -52,7 +61,7 @@ func TestInputsChange(t *testing.T) {
 				"name": schema.StringAttribute{}, "role": schema.StringAttribute{},
 				"own": schema.SingleNestedAttribute{Attributes: map[string]schema.Attribute{"probe": schema.StringAttribute{PlanModifiers: []planmodifier.String{probe}}}},
 			}}},
-		}})
+		}}, nil)
 		if problems != nil {
 			t.Fatal(name, problems)
 		}
@@ -69,14 +78,9 @@ func TestInputsChange(t *testing.T) {
 			return v
 		}
 
-		var got []string
-		c := e.begin(t.Context(), tfsdk.State{Raw: decode(prior)}, new(diag.Diagnostics))
-		c.planning, c.value = true, decode(prior, tc.edit)
-		c.each(func(_ Rule, s Slot) {
-			if s.Changed(inputs) {
-				got = append(got, s.Address())
-			}
-		})
+		c := e.begin(t.Context(), decode(prior), new(diag.Diagnostics))
+		c.tree = c.Plan(t.Context(), decode(prior, tc.edit), c.prior, decode(prior, tc.edit))
+		c.run(widen)
 		if !slices.Equal(got, tc.want) || c.diags.HasError() {
 			t.Errorf("%s: changed for %q, want %q %v", name, got, tc.want, *c.diags)
 		}

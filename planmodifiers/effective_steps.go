@@ -1,0 +1,248 @@
+package planmodifiers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/record"
+	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/value"
+)
+
+// The subject of these steps is the request. The baseline is the twin's prior value,
+// and the remote value is what the author's code has just stored in the twin.
+
+const noEffect = "Requested Value Has No Effect"
+
+// look returns the pair's decisions, and the twin's values in the request's type.
+func (e *effective) look(in rule.Input) (p pair, baseline, remote tftypes.Value) {
+	twin := in.Siblings.Of(e.twin)
+	w := whole{request: in.Relation, twin: twin.Relation, widened: e.widened, sendEdits: e.sendEdits, byPart: e.mixed || e.narrower != nil}
+	baseline, remote = twin.Prior, twin.Answer
+	if e.narrower != nil {
+		baseline, remote = value.Project(baseline, e.narrower), value.Project(remote, e.narrower)
+	}
+	switch {
+	case e.perKey:
+		return perKey{w.element()}, baseline, remote
+	case e.perElement:
+		return perElement{w.element(), in.Relation}, baseline, remote
+	}
+	return w, baseline, remote
+}
+
+// edit returns the request before and after the user's edit, if there was one.
+func (e *effective) edit(ctx context.Context, in rule.Input) (prior, planned tftypes.Value) {
+	planned = e.withChosen(ctx, in, in.Prior, func(c choice) tftypes.Value { return c.other })
+	if firstValue(in) {
+		return planned, planned
+	}
+	return in.Prior, planned
+}
+
+// asked returns the request without what the provider chooses inside it.
+func (e *effective) asked(ctx context.Context, in rule.Input) tftypes.Value {
+	return e.withChosen(ctx, in, in.Prior, func(choice) tftypes.Value { return tftypes.Value{} })
+}
+
+func (e *effective) decide(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	prior, planned := e.edit(ctx, in)
+	if in.Volatile() || in.Origin.New() || planned.IsNull() || in.Relation.Interchangeable(ctx, prior, planned) {
+		return out
+	}
+	p, baseline, _ := e.look(in)
+	asked := e.asked(ctx, in)
+	met, swallowed := p.satisfied(ctx, asked, baseline), p.swallows(ctx, prior, asked, baseline)
+	switch {
+	case e.replace && !in.Entry.Imported && (!met || swallowed && e.sendEdits):
+		out.Replace = []*attribute{e.request}
+	case e.sendEdits && !e.replace:
+	case e.held(ctx, in, baseline) && !met && asked.IsFullyKnown() && in.Siblings.Of(e.owns.attribute).Config.IsFullyKnown():
+		out.Warn(e.request, noEffect, "The server chooses %s while %s says so, so this edit is not sent. It takes effect when that is turned off.",
+			in.Address(), in.Siblings.Address(e.owns.attribute))
+	case swallowed:
+		out.Warn(e.request, noEffect, "%s That satisfies the new request, so nothing is sent, and the server keeps what it has. "+
+			"To have less, change the object outside Terraform, or apply with -replace.", e.describe(in, asked, baseline, "the server has"))
+	}
+	return out
+}
+
+// held reports whether the server owns the request before the update and after it.
+func (e *effective) held(ctx context.Context, in rule.Input, baseline tftypes.Value) bool {
+	return !baseline.IsNull() && e.owns.before(ctx, in) && e.owns.planned(ctx, in)
+}
+
+func (e *effective) propose(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	propose(&out, in.Siblings.Of(e.twin))
+	switch {
+	case in.Volatile():
+		propose(&out, in.Values)
+	case e.mixed:
+		out.Set(e.request, e.withChosen(ctx, in, in.Prior, func(c choice) tftypes.Value {
+			if !c.existed {
+				return value.Unknown()
+			}
+			return c.other
+		}))
+	}
+	return out
+}
+
+func (e *effective) widen(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	twin := in.Siblings.Of(e.twin)
+	stale := in.Updating && (!e.hasInputs || twin.Prior.IsNull() || !value.Equal(in.Prior, in.Plan) ||
+		in.Changed(ctx, e.inputs) || e.owns.before(ctx, in) || e.owns.planned(ctx, in))
+	if !stale {
+		return out
+	}
+	widen(&out, twin)
+	switch {
+	case in.Volatile():
+		widen(&out, in.Values)
+	case e.mixed:
+		out.Set(e.request, e.withChosen(ctx, in, in.Prior, func(c choice) tftypes.Value {
+			if value.Equal(c.planned, c.other) {
+				return value.Unknown()
+			}
+			return c.planned
+		}))
+	}
+	return out
+}
+
+func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	p, baseline, _ := e.look(in)
+	prior, planned := e.edit(ctx, in)
+	held := e.held(ctx, in, baseline)
+
+	var toSend tftypes.Value
+	switch {
+	case e.replace && !baseline.IsNull() && !in.Plan.IsNull():
+		toSend = baseline // The update spares the object, and the API cannot change this in place.
+	case held && value.Present(in.Plan) && e.sendEdits:
+		toSend = withEdits(ctx, in.Relation, prior, planned, baseline)
+	case held && value.Present(in.Plan):
+		toSend = baseline
+	case in.Plan.IsKnown():
+		toSend = p.toSend(ctx, prior, value.WithoutUnknowns(in.Plan), baseline)
+	default:
+		toSend = value.WithoutUnknowns(p.toSend(ctx, in.Prior, in.Plan, baseline))
+	}
+	out.Set(e.request, toSend)
+
+	handedBack := e.owns.before(ctx, in) && !held
+	wanted := handedBack && !in.Plan.IsNull() || !in.Relation.Interchangeable(ctx, in.Prior, planned)
+	out.Update = wanted && !in.Volatile() && !in.Relation.Same(ctx, toSend, baseline)
+	return out
+}
+
+func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	twin := in.Siblings.Of(e.twin)
+	p, baseline, remote := e.look(in)
+	if !twin.Answer.IsFullyKnown() {
+		out.Mistake(e.twin, "The resource left %s unknown: store the API's answer in it.", e.twin)
+		remote = baseline
+	}
+	keepPlanned(ctx, &out, twin, in.Siblings)
+
+	stored := e.withChosen(ctx, in, remote, func(c choice) tftypes.Value {
+		if c.planned.IsFullyKnown() {
+			return c.planned
+		}
+		return mirror(c.attribute, c.other)
+	})
+	prior, planned := e.edit(ctx, in)
+	switch asked := e.asked(ctx, in); {
+	case !in.Plan.IsKnown():
+		stored = e.mirror(remote)
+	case in.Volatile() || e.owns.planned(ctx, in):
+	case !p.satisfied(ctx, asked, remote):
+		outcome := "This plans no further change."
+		if e.reaction == Fail {
+			stored, outcome = p.unmet(ctx, stored, remote), "The object is kept in state, and the next apply will ask again."
+		}
+		e.reaction.report(&out, e.request, "Requested Value Overridden", fmt.Sprintf("%s The value in effect is in %s. %s To accept the server's choice, configure that value.",
+			e.describe(in, asked, remote, "the server chose"), e.twin.Name, outcome))
+	}
+	if !e.replace && p.ignored(ctx, prior, planned, baseline, remote) && !e.owns.planned(ctx, in) {
+		out.Warn(e.request, noEffect, "%s It was asked to give up the rest, and did not. The value in effect is in %s.",
+			e.describe(in, planned, remote, "the server kept"), e.twin.Name)
+	}
+	out.Set(e.request, stored)
+	out.Record(record.Entry{Found: in.Entry.Found, Seen: needsBaseline(stored, remote)})
+	return out
+}
+
+// describe sets the request beside the server's value, unless either is secret.
+func (e *effective) describe(in rule.Input, requested, effective tftypes.Value, verb string) string {
+	if e.request.Secret() || e.twin.Secret() {
+		return fmt.Sprintf("%s is set to one value, but %s another.", in.Address(), verb)
+	}
+	return fmt.Sprintf("%s is set to %s, but %s %s.", in.Address(), value.Show(requested), verb, value.Show(effective))
+}
+
+// needsBaseline reports whether the record must tell a twin that the server left
+// null from one that was never read.
+func needsBaseline(request, remote tftypes.Value) bool { return remote.IsNull() && !request.IsNull() }
+
+// mirror returns the value of a request that the user left to the provider. A
+// collection of members stays null, or the user would come to own the server's.
+func (e *effective) mirror(remote tftypes.Value) tftypes.Value {
+	if e.perKey || e.perElement {
+		return tftypes.Value{}
+	}
+	return mirror(e.request, remote)
+}
+
+func (e *effective) failed(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	if in.Origin == rule.NewResource {
+		out.Set(e.request, in.Plan)
+		return out
+	}
+	out.Set(e.request, in.Prior)
+	out.Set(e.twin, in.Siblings.Of(e.twin).Prior)
+
+	// A member that the server took would pass for one of its own, and could never be removed.
+	p, baseline, _ := e.look(in)
+	if m, ok := p.(members); ok {
+		entry := in.Entry
+		entry.Unsure = addMarks(entry.Unsure, m.additions(ctx, in.Plan, baseline))
+		out.Record(entry)
+	}
+	if e.replace {
+		rememberFound(&out, in)
+	}
+	return out
+}
+
+func (e *effective) refreshed(ctx context.Context, in rule.Input) (out rule.Outcome) {
+	p, baseline, remote := e.look(in)
+	entry, stored := in.Entry, in.Prior
+	// A null twin that satisfies a request is what the server said, even with no record of that.
+	seen := !baseline.IsNull() || entry.Seen || !e.replace && !stored.IsNull() && p.satisfied(ctx, stored, baseline)
+	switch {
+	case !seen && stored.IsNull() && e.fillOnImport && in.Origin == rule.Imported:
+		stored, entry.Imported = in.Relation.KeepPrior(ctx, stored, remote), e.replace
+	case !seen && stored.IsNull() && !e.replace:
+		// With ReplaceOnChange it stays null, which is what spares the object.
+		stored = in.Relation.KeepPrior(ctx, stored, e.mirror(remote))
+	case !seen, e.owns.now(ctx, in):
+	case e.owns.before(ctx, in):
+		// It was handed back outside Terraform, so wherever the server left it is drift.
+		stored = p.unmet(ctx, stored, remote)
+	default:
+		stored = p.drifted(ctx, stored, baseline, remote)
+	}
+	if m, ok := p.(members); ok && entry.Unsure != "" {
+		stored, entry.Unsure = m.claim(stored, remote, entry.Unsure), ""
+	}
+	entry.Seen = needsBaseline(stored, remote)
+	out.Set(e.request, stored)
+	out.Record(entry)
+	if e.replace {
+		rememberFound(&out, in)
+	}
+	return out
+}

@@ -1,0 +1,82 @@
+package planmodifiers
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/value"
+)
+
+// maskable reports whether a t holds a string that can be found again by its place.
+func maskable(t tftypes.Type) bool {
+	switch t := t.(type) {
+	case tftypes.List:
+		return maskable(t.ElementType)
+	case tftypes.Map:
+		return maskable(t.ElementType)
+	case tftypes.Object:
+		return slices.ContainsFunc(slices.Collect(maps.Values(t.AttributeTypes)), maskable)
+	}
+	return t.Is(tftypes.String) || t.Is(tftypes.DynamicPseudoType)
+}
+
+// unmask returns the answer with the prior string in place of each mask, and
+// whether there was one for all of them.
+func unmask(prior, answer tftypes.Value, masked func(string) bool) (_ tftypes.Value, whole bool) {
+	if s, ok := value.String(answer); ok && masked(s) {
+		return prior, !prior.IsNull()
+	}
+	if value.IsSet(answer) && holdsMask(answer, masked) {
+		return prior, !prior.IsNull()
+	}
+	whole = true
+	kept := value.EditParts(answer, func(at value.Step, part tftypes.Value) tftypes.Value {
+		part, found := unmask(value.Part(prior, at), part, masked)
+		whole = whole && found
+		return part
+	})
+	if _, isMap := kept.Type().(tftypes.Map); !isMap || !value.Present(kept) {
+		return kept, whole
+	}
+	// A map's null entries are those that the user wrote, and no others.
+	entries := map[string]tftypes.Value{}
+	for key, entry := range value.Fields(prior) {
+		if entry.IsNull() {
+			entries[key] = entry
+		}
+	}
+	for key, entry := range value.Fields(kept) {
+		if !entry.IsNull() {
+			entries[key] = entry
+		}
+	}
+	return value.Rebuild(kept, entries), whole
+}
+
+func holdsMask(v tftypes.Value, masked func(string) bool) bool {
+	if s, ok := value.String(v); ok {
+		return masked(s)
+	}
+	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(value.Elements(v)), maps.Values(value.Fields(v))), func(part tftypes.Value) bool {
+		return holdsMask(part, masked)
+	})
+}
+
+// onlyKnownTo returns a plan without the parts that the prior value lacks.
+func onlyKnownTo(prior, planned tftypes.Value) tftypes.Value {
+	if prior.IsNull() {
+		return prior
+	}
+	kept := value.EditParts(planned, func(at value.Step, part tftypes.Value) tftypes.Value { return onlyKnownTo(value.Part(prior, at), part) })
+	if _, isMap := kept.Type().(tftypes.Map); !isMap || !value.Present(kept) {
+		return kept
+	}
+	entries := maps.Clone(value.Fields(kept))
+	maps.DeleteFunc(entries, func(key string, _ tftypes.Value) bool {
+		_, had := value.Fields(prior)[key]
+		return !had
+	})
+	return value.Rebuild(kept, entries)
+}
