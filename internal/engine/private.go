@@ -2,11 +2,12 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
-	"strconv"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -115,18 +116,15 @@ func (c *call) readdress(dropRest bool) {
 
 // checkSize refuses a plan whose record could not be stored, before anything is made.
 func (c *call) checkSize() {
-	size := 0
-	for _, b := range c.Bindings {
-		size += b.EntrySize
-	}
-	if size == 0 || !c.updating {
+	if !c.updating || !slices.ContainsFunc(c.Bindings, func(b *Binding) bool { return b.EntrySize > 0 }) {
 		return
 	}
-	size = 0
+	size := 0
 	c.sites(c.tree, func(s site) {
 		if s.EntrySize > 0 {
 			address, _ := s.object.Place(s.Subject).ToStore()
-			size += len(strconv.Quote(address)) + s.EntrySize
+			encoded, _ := json.Marshal(address)
+			size += len(encoded) + s.EntrySize
 		}
 	})
 	if size > record.MaxSize {

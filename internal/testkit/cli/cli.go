@@ -47,7 +47,7 @@ func Find() (CLI, error) {
 // A Feature is something that only newer CLIs support.
 type Feature struct {
 	Name                string
-	terraform, openTofu string
+	terraform, openTofu string // the first versions that have it, if any does
 }
 
 // The features that tests and stories depend on.
@@ -56,6 +56,7 @@ var (
 	Ephemeral = Feature{"ephemeral resources", "1.10", "1.11"}
 	WriteOnly = Feature{"write-only attributes", "1.11", "1.11"}
 	Identity  = Feature{"resource identity", "1.12", "1.12"}
+	Query     = Feature{"list resources", "1.14", ""}
 )
 
 // Supports reports whether the CLI has the feature.
@@ -64,7 +65,7 @@ func (c CLI) Supports(f Feature) bool {
 	if c.OpenTofu {
 		first = f.openTofu
 	}
-	return version.Compare("go"+c.Version, "go"+first) >= 0
+	return first != "" && version.Compare("go"+c.Version, "go"+first) >= 0
 }
 
 // String gives the CLI's name and version.

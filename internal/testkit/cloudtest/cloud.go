@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 )
@@ -17,6 +18,14 @@ import (
 // An Object is a request, an answer or a stored object, as JSON would decode it.
 // A null or unknown attribute is an absent field.
 type Object = map[string]any
+
+// Private is the framework's private state, whose type cannot be named.
+type Private interface {
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+// Bare is a [Cloud.Wrap] for a release from before the library.
+func Bare(factory func() resource.Resource) func() resource.Resource { return factory }
 
 // A Fault is a way for a write to fail.
 type Fault int
@@ -48,6 +57,13 @@ type Cloud struct {
 	ModifyPlan func(context.Context, resource.ModifyPlanRequest, *resource.ModifyPlanResponse)
 	// AfterRead runs at the end of the resource's Read, with the API's answer.
 	AfterRead func(context.Context, Object, *resource.ReadResponse)
+	// Wrap takes the place of providerkit.Wrap.
+	Wrap func(func() resource.Resource) func() resource.Resource
+	// Secrets takes the place of writeonly.Get, as in a release without rules. It copies
+	// what it wants sent from the configuration to the request. On create, prior is nil.
+	Secrets func(config, prior, request Object)
+	// Stores runs at the end of a Create or Update that worked.
+	Stores func(ctx context.Context, request Object, private Private)
 
 	mu       sync.Mutex
 	objects  map[string]Object

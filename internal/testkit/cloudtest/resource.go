@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/writeonly"
@@ -49,19 +50,26 @@ func (thing) ImportState(ctx context.Context, req resource.ImportStateRequest, r
 }
 
 func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.send(ctx, "", request(ctx, r, req, req.Plan, &resp.Diagnostics), &resp.State, &resp.Diagnostics)
+	body := request(ctx, r, req, req.Plan, &resp.Diagnostics)
+	if r.Secrets != nil {
+		r.Secrets(objectOf(req.Config.Raw), nil, body)
+	}
+	r.send(ctx, "", body, &resp.State, resp.Private, &resp.Diagnostics)
 }
 
 func (r thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan := planmodifiers.PlanToSend(ctx, req)
 	body := request(ctx, r, req, plan, &resp.Diagnostics)
+	if r.Secrets != nil {
+		r.Secrets(objectOf(req.Config.Raw), objectOf(req.State.Raw), body)
+	}
 	if r.pendingFault()&SavedPlan != 0 {
 		resp.State.Raw = plan.Raw
 	}
-	r.send(ctx, idOf(req.State), body, &resp.State, &resp.Diagnostics)
+	r.send(ctx, idOf(req.State), body, &resp.State, resp.Private, &resp.Diagnostics)
 }
 
-func (r thing) send(ctx context.Context, id string, body Object, state *tfsdk.State, diags *diag.Diagnostics) {
+func (r thing) send(ctx context.Context, id string, body Object, state *tfsdk.State, private Private, diags *diag.Diagnostics) {
 	if diags.HasError() {
 		return
 	}
@@ -69,6 +77,8 @@ func (r thing) send(ctx context.Context, id string, body Object, state *tfsdk.St
 	answer, err := r.write(id, body)
 	if err != nil {
 		diags.AddError("Write Failed", err.Error())
+	} else if r.Stores != nil {
+		r.Stores(ctx, body, private)
 	}
 	if answer != nil && (err == nil || id == "") {
 		state.Raw = FromGo(state.Schema.Type().TerraformType(ctx), answer)
@@ -98,8 +108,30 @@ func (r thing) Delete(_ context.Context, req resource.DeleteRequest, _ *resource
 }
 
 func idOf(state tfsdk.State) string {
-	id, _ := toGo(state.Raw).(Object)["id"].(string)
+	id, _ := objectOf(state.Raw)["id"].(string)
 	return id
+}
+
+func objectOf(v tftypes.Value) Object {
+	o, _ := toGo(v).(Object)
+	return o
+}
+
+// MoveState takes an object from any type that has the same attributes.
+func (thing) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		var err error
+		if resp.TargetState.Raw, err = req.SourceRawState.Unmarshal(resp.TargetState.Schema.Type().TerraformType(ctx)); err != nil {
+			resp.Diagnostics.AddError("Move Failed", err.Error())
+		}
+	}}}
+}
+
+// former is the same resource under the name from which [Run.Move] moves it.
+type former struct{ thing }
+
+func (former) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_former"
 }
 
 // request is the plan, with each write-only value that has changed.
@@ -129,7 +161,9 @@ func request[R writeonly.Request](ctx context.Context, r thing, req R, plan tfsd
 		}
 	}
 	body, _ := toGo(plan.Raw).(Object)
-	addSecrets(body, r.Attributes, path.Empty())
+	if r.Secrets == nil {
+		addSecrets(body, r.Attributes, path.Empty())
+	}
 	for _, name := range r.Generated {
 		var planned attr.Value
 		if diags.Append(plan.GetAttribute(ctx, path.Root(name), &planned)...); planned.IsUnknown() {

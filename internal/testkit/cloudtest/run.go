@@ -1,14 +1,18 @@
 package cloudtest
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/internal/record"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/internal/testkit/fake"
@@ -37,7 +41,11 @@ func (c *Cloud) Start(t *testing.T, features ...cli.Feature) *Run {
 // Serve is [Cloud.Start] for a test that is parallel already.
 func (c *Cloud) Serve(t *testing.T, features ...cli.Feature) *Run {
 	t.Helper()
-	recorder := providertest.NewRecorder(fake.Server(providerkit.Wrap(c.Resource)...))
+	wrap := c.Wrap
+	if wrap == nil {
+		wrap = func(f func() resource.Resource) func() resource.Resource { return providerkit.Wrap(f)[0] }
+	}
+	recorder := providertest.NewRecorder(fake.Server(wrap(c.Resource), wrap(func() resource.Resource { return former{thing{c}} })))
 	return &Run{Workspace: clitest.Serve(t, fake.Name, recorder, features...), Recorder: recorder, Cloud: c, t: t}
 }
 
@@ -81,6 +89,56 @@ func (r *Run) Late(s string) string {
 func (r *Run) Import(request Object) {
 	r.t.Helper()
 	r.Succeeds("import", Address, r.Seed(request))
+}
+
+// Move makes the object in state one of another type, with a block that moves it back.
+func (r *Run) Move() *Run {
+	r.t.Helper()
+	r.rewriteState(`"type": ?"kit_thing"`, `"type": "kit_former"`)
+	if err := r.Folder.Write("moved.tf", "moved {\n from = kit_former.x\n to = kit_thing.x\n}"); err != nil {
+		r.t.Fatal(err)
+	}
+	return r
+}
+
+// Crash does to the state what the core does when a provider dies during Update: it
+// keeps the values, and drops the private state.
+func (r *Run) Crash() *Run {
+	r.t.Helper()
+	r.rewriteState(`"private": ?"[^"]*"`, `"private": ""`)
+	return r
+}
+
+// EditRecord rewrites the text of the rules' record in state.
+func (r *Run) EditRecord(edit func(string) string) *Run {
+	r.t.Helper()
+	private := r.Private()
+	private[record.Key] = []byte(edit(string(private[record.Key])))
+	encoded, _ := json.Marshal(private)
+	r.rewriteState(`"private": ?"[^"]*"`, fmt.Sprintf(`"private": %q`, base64.StdEncoding.EncodeToString(encoded)))
+	return r
+}
+
+// Private returns the resource's private state by key.
+func (r *Run) Private() (private map[string][]byte) {
+	r.t.Helper()
+	if stored := r.State()[Address].Private; len(stored) > 0 {
+		if err := json.Unmarshal(stored, &private); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	return private
+}
+
+func (r *Run) rewriteState(pattern, replacement string) {
+	r.t.Helper()
+	state, find := r.Read("terraform.tfstate"), regexp.MustCompile(pattern)
+	if !find.Match(state) {
+		r.t.Fatalf("the state has no %s", pattern)
+	}
+	if err := r.Folder.Write("terraform.tfstate", find.ReplaceAllLiteralString(string(state), replacement)); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
 // Plans saves a plan, checks that it takes the action, such as "update" or
