@@ -2,8 +2,6 @@ package writeonly_test
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,7 +101,7 @@ func TestGeneratedPasswordConvergesWithAVersion(t *testing.T) {
 			r.Set(fromVar, "revision = "+r.Late("2")).Apply(with(three))
 			r.NoChanges(with(one))
 			r.Sent(sent(one), sent(nil), sent(three))
-			if strings.Contains(stored(t, r), "digest") {
+			if strings.Contains(stored(r), "digest") {
 				t.Error("a digest is stored although the user sets the version")
 			}
 		})
@@ -294,28 +292,9 @@ func TestMarkChanged(t *testing.T) {
 
 func TestMovingFromTheOrdinaryAttribute(t *testing.T) {
 	t.Parallel()
-	cloud := func() *cloudtest.Cloud {
-		c := account(writeonly.Supersedes("password"), writeonly.ReplaceOnChange())
-		c.Attributes["password"] = schema.StringAttribute{Optional: true, Sensitive: true}
-		c.Write = func(stored, previous, _ object) {
-			if stored["password"] != nil {
-				stored["secret"] = stored["password"]
-			}
-			cloudtest.Keep(stored, previous, "secret")
-		}
-		c.Answer = func(answer object) { answer["returned"], answer["secret"] = answer["secret"], nil }
-		// This API returns the secret, which Read stores only for users of the ordinary attribute.
-		c.AfterRead = func(ctx context.Context, answer object, resp *resource.ReadResponse) {
-			inUse, diags := writeonly.InUse(ctx, path.Root("secret"))
-			if resp.Diagnostics.Append(diags...); !inUse {
-				resp.State.SetAttribute(ctx, path.Root("password"), answer["returned"])
-			}
-		}
-		return c
-	}
 	for name, version := range map[string]string{"digest": "", "version": "revision = 1"} {
 		t.Run(name, func(t *testing.T) {
-			r := cloud().Start(t, cli.WriteOnly)
+			r := returning(writeonly.ReplaceOnChange()).Start(t, cli.WriteOnly)
 			r.Set(`password = "` + one + `"`).Converges()
 			r.Set(setTwo, version).Plans(replace)
 			r.Set(setOne, version).Converges()
@@ -371,20 +350,13 @@ func TestNestedSecretsFollowTheirElement(t *testing.T) {
 	r.Sent(object{"login": object{"user": "a", "password": "bc"}, "users": []any{
 		object{"name": "c", "secret": two}, object{"name": "b"}, object{"name": "d", "secret": one, "invite": three},
 	}})
-	if strings.Contains(stored(t, r), `\"a\"`) {
+	if strings.Contains(stored(r), `\"a\"`) {
 		t.Error("the digest of a removed user is still stored")
 	}
 }
 
 // stored returns the resource's private record.
-func stored(t *testing.T, r *cloudtest.Run) string {
-	t.Helper()
-	var private map[string][]byte
-	if err := json.Unmarshal(r.State()[cloudtest.Address].Private, &private); err != nil {
-		t.Fatal(err)
-	}
-	return string(private[record.Key])
-}
+func stored(r *cloudtest.Run) string { return string(r.Private()[record.Key]) }
 
 func TestBadRecordHasAClearOutcome(t *testing.T) {
 	t.Parallel()
@@ -396,12 +368,7 @@ func TestBadRecordHasAClearOutcome(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, account(writeonly.ReplaceOnChange(), writeonly.AssumeSent()))
 			r.Set(setOne).Apply()
-			private, _ := json.Marshal(map[string][]byte{record.Key: []byte(strings.Replace(stored(t, r), tc.old, tc.new, 1))})
-			encode := base64.StdEncoding.EncodeToString
-			state := strings.Replace(string(r.Read("terraform.tfstate")), encode(r.State()[cloudtest.Address].Private), encode(private), 1)
-			if err := r.Folder.Write("terraform.tfstate", state); err != nil {
-				t.Fatal(err)
-			}
+			r.EditRecord(func(text string) string { return strings.Replace(text, tc.old, tc.new, 1) })
 
 			if tc.failure != "" {
 				r.Fails(tc.failure, "plan")

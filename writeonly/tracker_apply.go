@@ -115,7 +115,7 @@ func (t *tracker) refreshed(_ context.Context, in rule.Input) (out rule.Outcome)
 	case len(in.Inherited) > 0 && entry.Status == record.Sent:
 		return out // The author's own key says all that there is to say.
 	case entry.Status != "":
-	case in.Origin == rule.Imported:
+	case justAsImported(in, entry):
 		entry.Imported = true
 	case t.assumeSent || t.ordinary != nil:
 		// A plan that changes nothing cannot store that the value was unset. But if Read
@@ -153,7 +153,12 @@ func (t *tracker) inUseBy(in rule.Input, entry record.Entry) bool {
 	if entry.Status != "" {
 		return mayHaveBeenSent(entry)
 	}
-	return in.Origin != rule.Imported && !t.hadOrdinary(in)
+	return !justAsImported(in, entry) && !t.hadOrdinary(in)
+}
+
+// justAsImported reports whether nothing has been done to the secret since import.
+func justAsImported(in rule.Input, entry record.Entry) bool {
+	return in.Origin == rule.Imported && !entry.Passed
 }
 
 // stored notes the version beside the entry, so that [tracker.entry] can tell when
