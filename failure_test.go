@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -76,4 +77,33 @@ func TestSecretThatAnAPIQuotesIsScrubbed(t *testing.T) {
 	w.Config(`resource "kit_thing" "x" { key = %q }`, secret).ApplyFails(`cannot store "(redacted)" in "(redacted)" or "\"(redacted)\"" at ?key=(redacted)`)
 	recorder.ExpectWarning(t, "Weak Key", "(redacted)")
 	recorder.ExpectNotPrinted(t, "4c1d9e")
+}
+
+func TestSecretIsScrubbedInEveryMethodAndForm(t *testing.T) {
+	const fromFile, generated = "file token/7c41e9", "made-b58d20"
+	quote := func(diags *diag.Diagnostics, method string) {
+		diags.AddWarning(method, fmt.Sprintf("%s at /keys/%s, and %s", fromFile, url.PathEscape(fromFile), generated))
+	}
+	talkative := fake.Resource{
+		Attributes: attributes{"key": text("OS", planmodifiers.PreserveSecret()), "token": text("CS", planmodifiers.PreserveSecret())},
+		OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+			resp.State.Raw = req.Plan.Raw
+			resp.State.SetAttribute(ctx, path.Root("token"), generated)
+			quote(&resp.Diagnostics, "In Create")
+		},
+		OnRead: func(_ context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+			quote(&resp.Diagnostics, "In Read")
+		},
+		OnDelete: func(_ context.Context, _ resource.DeleteRequest, resp *resource.DeleteResponse) {
+			quote(&resp.Diagnostics, "In Delete")
+		},
+	}
+	t.Parallel()
+	recorder := providertest.NewRecorder(fake.Server(wrap(talkative.New)))
+	w := clitest.Serve(t, fake.Name, recorder)
+	w.Config(`resource "kit_thing" "x" { key = %q }`, fromFile+"\n").Apply()
+	w.Apply("-destroy")
+	for _, method := range []string{"In Create", "In Read", "In Delete"} {
+		recorder.ExpectWarning(t, method, "(redacted) at /keys/(redacted), and (redacted)")
+	}
 }
