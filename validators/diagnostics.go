@@ -1,12 +1,13 @@
 package validators
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/providerkit/providerkit/internal/mistake"
 )
 
 // A vetted diagnostic tells nothing of its attribute's value, so [Redact] lets it
@@ -27,23 +28,24 @@ func diagnosticAt(at path.Path, severity diag.Severity, summary, detail string) 
 	return diag.NewAttributeErrorDiagnostic(at, summary, detail)
 }
 
-// report returns a diagnostic on the subject, or on the set that it is in: the
-// path of an element is its value, secrets and all, and is logged, while the
-// protocol cannot point into a set anyway.
+// report returns a diagnostic on the subject.
 func (s subject) report(severity diag.Severity, summary, detail string) diag.DiagnosticWithPath {
+	return diagnosticAt(s.shownPath(), severity, summary, detail)
+}
+
+// shownPath is the path of the subject, or of the set that it is in: the path of
+// an element is its value, secrets and all, and is logged, while the protocol
+// cannot point into a set anyway.
+func (s subject) shownPath() path.Path {
 	at := s.path
 	for slices.ContainsFunc(at.Expression().Steps(), isSetElement) {
 		at = at.ParentPath()
 	}
-	return diagnosticAt(at, severity, summary, detail)
+	return at
 }
 
-const authorsMistakeTitle = "Invalid Provider Implementation"
-
 func (s subject) authorsMistake(err error) diag.Diagnostic {
-	return vetted{s.report(diag.SeverityError, authorsMistakeTitle, fmt.Sprintf(
-		"A validator of %s is wrong: %s.\n\nThis is a mistake in the provider, not in the configuration. Please report it to the provider's developers.",
-		s.name(), err))}
+	return vetted{mistake.At(s.shownPath(), "A validator of %s is wrong: %s.", s.name(), err)}
 }
 
 func (s subject) name() string { return nameOf(s.path.Expression().Steps()) }

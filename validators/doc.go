@@ -8,11 +8,10 @@
 // from validate and not halfway through an apply:
 //
 //	categoryA := validators.Equals(path.MatchRoot("category"), "A")
-//
-//	"performance": schema.StringAttribute{Optional: true, Validators: []validator.String{
+//	performance := schema.StringAttribute{Optional: true, Validators: []validator.String{
 //		validators.RequiredWhen(categoryA),
 //		validators.When(categoryA, stringvalidator.OneOf("high")),
-//	}},
+//	}}
 //
 // There are three: [RequiredWhen], [ForbiddenWhen], and [When], which runs any
 // other validators. Each is a [Validator], which suits attributes of all twelve
@@ -38,9 +37,10 @@
 //
 // # Secrets
 //
-// Stock validators print the value that they refuse, or its length, even for a
-// Sensitive or write-only attribute. [Redact] runs them, or the provider's own, and
-// reports only what they expect:
+// The stock validators, those of terraform-plugin-framework-validators, print
+// the value that they refuse, or its length, even for a Sensitive or write-only
+// attribute. [Redact] runs them, or the provider's own, and reports only what they
+// expect:
 //
 //	validators.Redact(stringvalidator.RegexMatches(pattern, "value must start with sk-"))
 //

@@ -3,7 +3,6 @@ package validators
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/mistake"
 	"github.com/providerkit/providerkit/internal/nolog"
+	"github.com/providerkit/providerkit/internal/redact"
+	"github.com/providerkit/providerkit/internal/value"
 )
 
 // Redact runs validators on a secret. It accepts and refuses exactly what they do,
@@ -65,7 +67,7 @@ func (all inners) runRedacted(ctx context.Context, s subject) diag.Diagnostics {
 // misuseTitles are those with which the framework and its validators report a
 // mistake of the author's, which must not be passed off as the user's.
 var misuseTitles = []string{
-	authorsMistakeTitle,
+	mistake.Summary,
 	"Invalid Path Expression for Schema",
 	"Invalid Validator Usage",
 	"Invalid Validator for Element Type",
@@ -110,51 +112,36 @@ var quotedValues = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:,? "(?:[^"\\]|\\.)*")
 // withoutValue returns a description that does not hold the subject's value, or
 // nothing. All quoted values go together, or the gap would point at the secret.
 func (s subject) withoutValue(ctx context.Context, description string) string {
-	value, err := s.value.ToTerraformValue(ctx)
+	v, err := s.value.ToTerraformValue(ctx)
 	if err != nil {
 		return ""
 	}
-	spellings := spellingsOf(value)
-	for _, text := range []string{description, quotedValues.ReplaceAllString(description, "(hidden)")} {
-		folded := foldCase(text)
-		if !slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(folded, foldCase(spelling)) }) {
-			return text
-		}
+	texts := textsOf(v)
+	secrets := redact.New(texts...)
+	// A blank value is nothing to search for, but its quotes still give it away.
+	quotedBlank := func(text string) bool {
+		quoted := strconv.Quote(text)
+		return strings.TrimSpace(text) == "" && (strings.Contains(description, quoted) || strings.Contains(description, strconv.Quote(quoted)))
+	}
+	if !slices.ContainsFunc(texts, quotedBlank) && !secrets.FoundInAnyCase(description) {
+		return description
+	}
+	if hidden := quotedValues.ReplaceAllString(description, "(hidden)"); !secrets.FoundInAnyCase(hidden) {
+		return hidden
 	}
 	return ""
 }
 
-func foldCase(s string) string { return strings.ToLower(strings.ToUpper(s)) }
-
-// shortestUnquoted is the length from which a value counts wherever it stands in a
-// description. A shorter one, such as "a", is in most by chance, and counts only
-// in quotes.
-const shortestUnquoted = 4
-
-// spellingsOf returns how a description may spell each string and number in a value.
-func spellingsOf(value tftypes.Value) []string {
-	var spellings []string
-	add := func(text string) {
-		quoted := strconv.Quote(text)
-		spellings = append(spellings, quoted, strconv.Quote(quoted))
-		if len(text) >= shortestUnquoted {
-			spellings = append(spellings, text, quoted[1:len(quoted)-1])
-		}
-	}
-	_ = tftypes.Walk(value, func(_ *tftypes.AttributePath, v tftypes.Value) (bool, error) { // fails only if this function does
-		var text string
-		var number big.Float
-		switch {
-		case v.IsNull() || !v.IsKnown():
-		case v.As(&text) == nil:
-			add(text)
-		case v.As(&number) == nil:
+// textsOf returns each string in a value, and each number as a description may
+// spell it.
+func textsOf(v tftypes.Value) []string {
+	texts := redact.Strings(v)
+	_ = tftypes.Walk(v, func(_ *tftypes.AttributePath, part tftypes.Value) (bool, error) { // fails only if this function does
+		if number, ok := value.Number(part); ok {
 			// As the framework's integer, float and number types print themselves.
-			add(number.Text('f', -1))
-			add(number.Text('f', 6))
-			add(number.String())
+			texts = append(texts, number.Text('f', -1), number.Text('f', 6), number.String())
 		}
 		return true, nil
 	})
-	return spellings
+	return texts
 }
