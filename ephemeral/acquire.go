@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"github.com/providerkit/providerkit/internal/redact"
 	"github.com/providerkit/providerkit/internal/timetext"
 )
 
@@ -51,6 +52,7 @@ func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, type
 		return types.StringNull()
 	}
 
+	e.test = k.test.Load()
 	if !k.running.Load() {
 		tflog.Warn(ctx, "The provider is not served inside Keeper.Run, so a failed run will not revoke this credential")
 	}
@@ -79,9 +81,9 @@ func (k *Keeper) register(ctx context.Context, resp *ephemeral.OpenResponse, e *
 	case k == nil:
 		return errNoKeeper
 	case resp.Private == nil:
-		return mistake("Its OpenResponse has no private state. Pass Acquire the response that the framework passed to Open.")
+		return mistakeError("Its OpenResponse has no private state. Pass Acquire the response that the framework passed to Open.")
 	case earlier != nil || err != nil:
-		return mistake("Its Open calls Acquire twice. Call it once, with a Lease whose functions cover both credentials.")
+		return mistakeError("Its Open calls Acquire twice. Call it once, with a Lease whose functions cover both credentials.")
 	case ctx.Err() != nil:
 		return errStopping
 	}
@@ -108,6 +110,7 @@ func (e *entry) acquire(ctx context.Context, resp *ephemeral.OpenResponse, issue
 	e.terms.Token = ""
 	e.mu.Unlock()
 
+	resp.Diagnostics = redact.New(lease.Token).Diagnostics(resp.Diagnostics)
 	if err == nil && lease.TTL < 0 {
 		err = errArrivedExpired
 	}
@@ -121,7 +124,19 @@ func (e *entry) acquire(ctx context.Context, resp *ephemeral.OpenResponse, issue
 		return err
 	}
 	e.file = &tokenFile{path: lease.File}
-	return e.file.write(lease.Token)
+	err = e.file.write(lease.Token)
+	if e.test == nil {
+		return err
+	}
+	if errors.Is(err, errForeignFile) {
+		e.test.request(ctx, lease.File)
+		err = e.file.write(lease.Token)
+	}
+	if err == nil {
+		e.showLife()
+		go e.answerRequests()
+	}
+	return err
 }
 
 var errArrivedExpired = errors.New("the credential had expired when it arrived: check this machine's clock against the server's")
@@ -131,7 +146,7 @@ func (e *entry) hand(resp *ephemeral.OpenResponse) (expiresAt types.String) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.schedule()
-	resp.RenewAt = notTooSoon(e.next)
+	resp.RenewAt = e.callAt(e.next)
 	tflog.Debug(e.ctx, "Acquired a credential", e.logFields())
 
 	limit := e.limit()

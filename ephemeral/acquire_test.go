@@ -213,6 +213,10 @@ func TestSecretsPrintAsRedacted(t *testing.T) {
 			slog.New(slog.NewJSONHandler(&out, nil)).Info("", "value", value)
 			expectEqual(t, "encoding", json.NewEncoder(&out).Encode(value), nil)
 		}
+		// fmt calls no method of an unexported field, but does not follow a pointer.
+		for _, verb := range []string{"%v", "%+v", "%#v"} {
+			fmt.Fprintf(&out, verb, struct{ lease *expiry.Lease }{&lease})
+		}
 		if strings.Contains(out.String(), secret) {
 			t.Errorf("a token was printed:\n%s", &out)
 		}

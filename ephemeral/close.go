@@ -2,6 +2,7 @@ package ephemeral
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -27,10 +28,14 @@ type leak struct {
 func (k *Keeper) Close(ctx context.Context, req ephemeral.CloseRequest, resp *ephemeral.CloseResponse) {
 	e, err := k.find(ctx, req.Private)
 	if err != nil {
-		resp.Diagnostics.AddError(resource{}.mistake(err))
+		resp.Diagnostics.Append(resource{}.mistake(err))
 	}
 	if e == nil {
 		return
+	}
+	// A block that gave its file up, and is now closed, was alive after all.
+	if e.hasLostFile() {
+		resp.Diagnostics.Append(e.resource.fileShared(e.file.path))
 	}
 	resp.Diagnostics.Append(e.verdict()...)
 	resp.Diagnostics.Append(k.release(e, closeLimit)...)
@@ -61,27 +66,45 @@ func (k *Keeper) release(e *entry, limit time.Duration) diag.Diagnostics {
 		}
 	}
 
-	// The file goes first, so that it never holds a revoked token.
-	var diags diag.Diagnostics
-	if e.file != nil {
-		if _, err := bounded(ctx, func(context.Context) (struct{}, error) { return struct{}{}, e.file.remove() }); err != nil {
-			diags.Append(e.resource.fileNotRemoved(e.file.path, err))
-		}
+	// The file goes first, so that it never holds a revoked token. On Windows it
+	// cannot go while a reader has it open, and revoking does not wait for that.
+	var ending sync.WaitGroup
+	fileErr := e.removeFile(ctx)
+	if fileErr != nil {
+		ending.Go(func() {
+			for fileErr != nil && pause(ctx, minRetryGap) {
+				if err := e.removeFile(ctx); !errors.Is(err, errNoAnswer) {
+					fileErr = err
+				}
+			}
+		})
 	}
-	var revoking sync.WaitGroup
-	e.revokeRest(ctx, &revoking, running == nil)
+	e.revokeRest(ctx, &ending, running == nil)
 	if running != nil {
 		await(ctx, running.done)
-		e.revokeRest(ctx, &revoking, true)
+		e.revokeRest(ctx, &ending, true)
 	}
-	revoking.Wait()
+	ending.Wait()
 
+	var diags diag.Diagnostics
+	if fileErr != nil {
+		diags.Append(e.resource.fileNotRemoved(e.file.path, fileErr))
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.leaks) > 0 {
 		diags.Append(e.resource.notRevoked(e.leaks))
 	}
 	return diags
+}
+
+// removeFile is bounded, because a network file system can hang.
+func (e *entry) removeFile(ctx context.Context) error {
+	if e.file == nil {
+		return nil
+	}
+	_, err := bounded(ctx, func(context.Context) (struct{}, error) { return struct{}{}, e.file.remove() })
+	return err
 }
 
 // revokeRest starts revoking each credential that nobody has begun to revoke.
@@ -117,15 +140,5 @@ func (e *entry) revoke(ctx context.Context, c *credential) {
 	// A negative TTL says only that one of the two clocks is wrong.
 	if c.ttl < 0 || !c.surelyExpired(now()) || isMistake(err) {
 		e.leaks = append(e.leaks, leak{c.grant, err})
-	}
-}
-
-// await reports whether done was closed before ctx ended.
-func await(ctx context.Context, done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -8,29 +8,13 @@
 //
 // # Adopting it
 //
-// Make one [Keeper] in main, and serve the provider inside [Keeper.Run]:
+// Make one [Keeper] in main, and serve the provider inside [Keeper.Run]. Embed that
+// Keeper in the resource, in place of its own Renew and Close. In Open, ask for
+// the credential inside [Keeper.Acquire], and describe it as a [Lease]. The
+// package's example is a whole provider that does this.
 //
-//	keeper := new(expiry.Keeper)
-//	err := keeper.Run(ctx, func(ctx context.Context) error {
-//		return providerserver.Serve(ctx, newProvider(keeper), opts)
-//	})
-//
-// Embed that Keeper in the resource, in place of its own Renew and Close. In Open,
-// make the request inside [Keeper.Acquire], and describe the answer as a [Lease]:
-//
-//	model.ExpiresAt = r.Acquire(ctx, resp, "cloud_token", func(ctx context.Context) (expiry.Lease, error) {
-//		token, err := r.client.Issue(ctx)
-//		if err != nil {
-//			return expiry.Lease{}, err
-//		}
-//		model.Token = types.StringValue(token.Secret)
-//		return expiry.Lease{
-//			Token:  token.Secret,
-//			TTL:    token.TTL,
-//			Revoke: func(ctx context.Context) error { return r.client.Revoke(ctx, token.ID) },
-//		}, nil
-//	})
-//	resp.Diagnostics.Append(resp.Result.Set(ctx, model)...)
+// A consumer is anything that uses the credential, such as a resource or another
+// provider's configuration. A TTL is how long the server lets a credential live.
 //
 // The lease stays in the Keeper's memory. Private state holds only an id.
 //
@@ -40,17 +24,17 @@
 // you know it. The value stays the same, so every consumer benefits.
 //
 // If the server can only issue another, set [Lease.Rotate]. An ephemeral result
-// cannot change, so consumers need a handle that is kept supplied: [Lease.File]
-// for other providers and programs, or [Keeper.Current] for the provider's own
-// resources.
+// cannot change, so consumers must fetch the newest token before each use. Other
+// providers and programs read it from [Lease.File], and the provider's own
+// resources get it from [Keeper.Current].
 //
 // With neither, the credential lasts for its TTL, and the Keeper's job is to say
 // so when that was not enough.
 //
 // # What the user is told
 //
-// A healthy run says nothing. No one channel reaches the user in every other run,
-// so there are four:
+// A healthy run says nothing. In any other, the CLI may drop a message, so there
+// are four ways to reach the user:
 //
 //   - Open warns if less than [Lease.MinLifetime] is within reach.
 //   - Close warns if the credential expired or nearly did. The CLI calls Close
@@ -69,14 +53,19 @@
 // a credential, which may be old by the time it is first used. depends_on on the
 // block delays it in an apply.
 //
+// If an account has only one token, a mere plan therefore replaces it. Give such a
+// resource an argument that users set to terraform.applying, and when it is false
+// leave the token null and do not call Acquire.
+//
 // Open also runs in a plan for which the provider's own settings are unknown. Do
 // not call Acquire then, and do not fail: add a warning and leave the token null.
 //
 // # Revocation
 //
 // A credential is revoked at most once: in Close, in an Open that fails, or on the
-// way out of [Keeper.Run] after a failed run, Ctrl-C or SIGTERM. Nothing can clean
-// up after SIGKILL or a crash, so keep TTLs short and let renewal do the rest.
+// way out of [Keeper.Run] after a failed run, Ctrl-C, SIGTERM, SIGHUP or the death
+// of the CLI. Nothing can clean up if the provider itself is killed or crashes, so
+// keep TTLs short and let renewal do the rest.
 //
 // # Testing
 //

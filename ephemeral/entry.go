@@ -3,14 +3,13 @@ package ephemeral
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
-)
 
-const redacted = "(redacted)"
+	"github.com/providerkit/providerkit/internal/redact"
+)
 
 // An entry is the Keeper's knowledge of one open resource instance.
 type entry struct {
@@ -22,7 +21,8 @@ type entry struct {
 
 	terms  Lease // without its Token
 	opened time.Time
-	file   *tokenFile // nil if there is none
+	file   *tokenFile   // nil if there is none
+	test   *testCommand // nil under any other command
 
 	mu      sync.Mutex
 	issued  []*credential // all that may need revoking; the first is in the resource's result
@@ -38,6 +38,10 @@ type entry struct {
 	closing bool  // whether release has begun
 	swept   bool  // whether release has looked at issued for the last time
 	leaks   []leak
+
+	jumped   time.Duration // the sum of the clock's forward jumps since opened
+	seen     time.Time     // the last sign that the run is alive, under a test command
+	lostFile bool          // whether the file was given to another block
 }
 
 // A credential is one token. It is always held by pointer, so that printing a
@@ -75,11 +79,24 @@ func (e *entry) limit() time.Time {
 // schedule plans the next renewal or rotation after a success.
 func (e *entry) schedule() {
 	e.failure, e.retries, e.next = nil, nil, time.Time{}
-	if e.terms.Renew != nil && e.terms.MaxTTL > 0 && !e.current.end().Before(e.opened.Add(e.terms.MaxTTL)) {
+	if e.terms.Renew != nil && e.terms.MaxTTL > 0 && !e.current.end().Before(e.opened.Add(e.jumped+e.terms.MaxTTL)) {
 		e.capped = true
 	}
 	if e.current.ttl != 0 && !e.capped && (e.terms.Renew != nil || e.terms.Rotate != nil) {
 		e.next = e.current.renewAt()
+	}
+}
+
+// noteJump records time that the clock shows and no timer counted. Either the
+// machine slept, and the credentials aged, or the clock was set, and they did not.
+// Only the server can tell which, so nothing is given up on account of that time.
+func (e *entry) noteJump(by time.Duration) {
+	if by <= rounding {
+		return
+	}
+	e.jumped += by
+	for _, c := range e.issued {
+		c.jumped += by
 	}
 }
 
@@ -101,14 +118,7 @@ func (e *entry) scrub(err error) error {
 }
 
 func scrub(err error, tokens ...string) error {
-	// The longest goes first, in case one token is part of another.
-	slices.SortFunc(tokens, func(a, b string) int { return len(b) - len(a) })
-	text := err.Error()
-	for _, token := range tokens {
-		if token != "" {
-			text = strings.ReplaceAll(text, token, redacted)
-		}
-	}
+	text := redact.New(tokens...).Text(err.Error())
 	if text == err.Error() {
 		return err
 	}

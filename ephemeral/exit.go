@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/signal"
+	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/providerkit/providerkit/internal/mistake"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 	// the provider.
 	exitLimit = 1500 * time.Millisecond
 
-	// serveGrace is how long the provider goes on serving after SIGTERM.
+	// serveGrace is how long the provider goes on serving once it is told to stop.
 	serveGrace = 5 * time.Second
 )
 
@@ -25,17 +26,21 @@ const (
 // providerserver.Serve or its equivalent: the CLI skips Close when a run fails
 // or is interrupted, and this is the only chance to revoke what is left.
 //
-// SIGTERM would end the process on the spot, so Run catches it. On that signal,
-// or when ctx ends, it revokes at once, in case SIGKILL follows. It then gives
-// serve 5 s, in which the CLI can stop its operations and save their state.
+// SIGTERM, SIGHUP or the death of the CLI would end the process on the spot, so
+// Run watches for them. On any of them, or when ctx ends, it revokes at once, in
+// case SIGKILL follows. It then gives serve 5 s, in which a CLI that is still
+// alive can stop its operations and save their state.
 //
 // The error is serve's, or says that serve did not return. What could not be
 // revoked is only logged, because no diagnostic can be sent any more.
 func (k *Keeper) Run(ctx context.Context, serve func(context.Context) error) error {
 	if k == nil {
-		return errors.New("invalid provider implementation: Run was called on a nil Keeper: make one with new(expiry.Keeper)")
+		return errors.New(mistake.Summary + ": Run was called on a nil Keeper: make one with new(expiry.Keeper)")
 	}
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	if startedByCLI() {
+		k.test.Store(newTestCommand(os.Getppid(), commandLine(os.Getppid())))
+	}
+	ctx, stop := untilStopped(ctx)
 	defer stop()
 	return k.run(ctx, serve)
 }

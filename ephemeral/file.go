@@ -16,7 +16,7 @@ type tokenFile struct {
 	path string
 
 	mu      sync.Mutex
-	size    int64 // of the last token written; zero before the first
+	size    int64 // of the last token written; zero while we have no file
 	digest  [sha256.Size]byte
 	removed bool
 }
@@ -57,7 +57,7 @@ func (f *tokenFile) write(token string) error {
 }
 
 func (f *tokenFile) replace(token string) error {
-	exists, err := f.inspect()
+	ours, err := f.inspect()
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (f *tokenFile) replace(token string) error {
 		return err
 	}
 
-	if exists {
+	if ours {
 		return os.Rename(temp.Name(), f.path)
 	}
 	// Unlike a rename, a link fails if someone else got there first.
@@ -89,19 +89,20 @@ func (f *tokenFile) remove() error {
 	if f.size == 0 {
 		return nil
 	}
-	exists, err := f.inspect()
-	if exists {
-		return os.Remove(f.path)
+	ours, err := f.inspect()
+	if ours {
+		err = os.Remove(f.path)
 	}
-	if errors.Is(err, errForeignFile) {
-		return nil
+	if err != nil && !errors.Is(err, errForeignFile) && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	f.size = 0 // Whatever is there later is another's, even if it holds the same token.
+	return nil
 }
 
 // inspect reports whether our file is at the path. It goes by content, because
 // a file that takes the place of a deleted one often gets its inode too.
-func (f *tokenFile) inspect() (exists bool, err error) {
+func (f *tokenFile) inspect() (ours bool, err error) {
 	info, err := os.Lstat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -6,16 +6,17 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
-// A mistake is an error that only the provider's author can fix.
-type mistake string
+// A mistakeError is an error that only the provider's author can fix.
+type mistakeError string
 
-func (m mistake) Error() string { return string(m) }
+func (m mistakeError) Error() string { return string(m) }
 
-func isMistake(err error) bool { return errors.As(err, new(mistake)) }
+func isMistake(err error) bool { return errors.As(err, new(mistakeError)) }
 
 var errNoAnswer = errors.New("the server did not answer in time")
 
@@ -33,7 +34,7 @@ func guarded[T any](ctx context.Context, what string, f func(context.Context) (T
 			cause = e.Error()
 		}
 		tflog.Error(ctx, "Recovered from a panic", map[string]any{"function": what, "stack": string(debug.Stack())})
-		err = mistake(fmt.Sprintf("Its %s function panicked (%s). TF_LOG=error shows where.", what, cause))
+		err = mistakeError(fmt.Sprintf("Its %s function panicked (%s). TF_LOG=error shows where.", what, cause))
 	}()
 	return f(ctx)
 }
@@ -60,4 +61,24 @@ func bounded[T any](ctx context.Context, f func(context.Context) (T, error)) (T,
 		o.err = errNoAnswer
 	}
 	return o.result, o.err
+}
+
+// await reports whether done was closed before ctx ended.
+func await(ctx context.Context, done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

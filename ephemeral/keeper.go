@@ -25,7 +25,8 @@ type Keeper struct {
 	serial  uint64
 	entries map[uint64]*entry
 	stopped bool
-	running atomic.Bool // whether Run has been called
+	running atomic.Bool                 // whether Run has been called
+	test    atomic.Pointer[testCommand] // nil under any other command
 }
 
 // recordKey is the one key of private state that the package uses.
@@ -44,8 +45,8 @@ type privateState interface {
 }
 
 const (
-	errNoKeeper = mistake("Its Keeper is nil. Make one Keeper in main, and give it to the resource in the resource's factory.")
-	errNotOurs  = mistake("It was opened with one Keeper and renewed or closed with another, so its credential is neither " +
+	errNoKeeper = mistakeError("Its Keeper is nil. Make one Keeper in main, and give it to the resource in the resource's factory.")
+	errNotOurs  = mistakeError("It was opened with one Keeper and renewed or closed with another, so its credential is neither " +
 		"renewed nor revoked. Make one Keeper in main, and give that one to the resource each time its factory is called.")
 )
 
@@ -96,7 +97,7 @@ func (k *Keeper) find(ctx context.Context, private privateState) (*entry, error)
 	}
 	var r record
 	if json.Unmarshal(stored, &r) != nil {
-		return nil, mistake("It overwrote the key " + recordKey + " of its private state. Use another key.")
+		return nil, mistakeError("It overwrote the key " + recordKey + " of its private state. Use another key.")
 	}
 
 	k.mu.Lock()

@@ -9,12 +9,17 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 
+	"github.com/providerkit/providerkit/internal/redact"
 	"github.com/providerkit/providerkit/internal/timetext"
 )
 
 // A Lease describes a credential that a server has just issued, and how to look
-// after it. Every field is optional. It prints as redacted in fmt, slog and JSON,
-// except from an unexported field of a struct, where fmt calls no methods.
+// after it. Every field is optional.
+//
+// A Lease prints without its token in fmt, slog and JSON. The exception is a Lease
+// in an unexported field of a struct, whose fields fmt reads without calling any
+// method. There is no need to keep one, since the Keeper does. If you must, keep
+// a *Lease, of which %v, %+v and %#v show only the address.
 //
 // Its functions run after Open has returned, on other goroutines, so each must use
 // the context that it is given and not Open's. One that ignores the end of its
@@ -22,8 +27,8 @@ import (
 // reported as a mistake in the provider, which goes on running.
 type Lease struct {
 	// Token is the secret that consumers present. [Keeper.Explain] and
-	// [Keeper.Current] find the lease by it, and it is struck out of every
-	// error that the lease's functions return.
+	// [Keeper.Current] find the lease by it. It is replaced with "(redacted)"
+	// in every error that the lease's functions return, even if it is escaped.
 	Token string
 
 	// TTL is the lifetime that the server granted, which may be less than was
@@ -55,8 +60,9 @@ type Lease struct {
 
 	// File is a path at which to keep the current token, with mode 0600 and no
 	// newline. The file is replaced atomically, and removed at the end. Open
-	// fails if the path exists. Its folder must exist, on a file system that
-	// has hard links.
+	// fails if the path exists, unless a failed run of the same "terraform test"
+	// or "tofu test" holds it. Its folder must exist, on a file system that has
+	// hard links.
 	File string
 
 	// Revoke ends the credential. It is called at most once, and should succeed
@@ -89,16 +95,16 @@ func (l Lease) LogValue() slog.Value { return slog.StringValue(l.redacted()) }
 func (l Lease) MarshalJSON() ([]byte, error) { return json.Marshal(l.redacted()) }
 
 func (l Lease) redacted() string {
-	return "Lease{Token: " + redacted + ", TTL: " + timetext.Duration(l.TTL) + "}"
+	return "Lease{Token: " + redact.Mask + ", TTL: " + timetext.Duration(l.TTL) + "}"
 }
 
 // check finds the combinations of fields that cannot work.
 func (l Lease) check() error {
 	switch {
 	case l.Renew != nil && l.Rotate != nil:
-		return mistake("Its Lease sets both Renew and Rotate. Set Renew if the server can extend a credential, and Rotate if it cannot.")
+		return mistakeError("Its Lease sets both Renew and Rotate. Set Renew if the server can extend a credential, and Rotate if it cannot.")
 	case l.Token == "" && (l.Rotate != nil || l.File != ""):
-		return mistake("Its Lease sets Rotate or File, but no Token. Set Token to the secret that consumers present.")
+		return mistakeError("Its Lease sets Rotate or File, but no Token. Set Token to the secret that consumers present.")
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/providerkit/providerkit/internal/mistake"
 	"github.com/providerkit/providerkit/internal/timetext"
 )
 
@@ -75,14 +76,20 @@ func (r resource) remedies() string {
 	return text + "."
 }
 
-func (r resource) mistake(err error) (summary, detail string) {
-	return "Invalid Provider Implementation",
-		fmt.Sprintf("The provider has a mistake in %s. %s\n\nPlease report this to the provider's developers.", r, err)
+func (r resource) mistake(err error) diag.Diagnostic {
+	return mistake.New("The provider has a mistake in %s. %s", r, err)
+}
+
+// mistakeWarning is for a mistake that shows only once the consumers have done
+// their work, which an error would not undo. It begins with the consequence.
+func (r resource) mistakeWarning(err error, consequence string) diag.Diagnostic {
+	d := r.mistake(err)
+	return diag.NewWarningDiagnostic(d.Summary(), strings.TrimSpace(consequence+" "+d.Detail()))
 }
 
 func (r resource) notAcquired(err error) diag.Diagnostic {
 	if isMistake(err) {
-		return diag.NewErrorDiagnostic(r.mistake(err))
+		return r.mistake(err)
 	}
 	detail := fmt.Sprintf("Opening %s failed: %s", r, sentence(err))
 	if !errors.As(err, new(*fileError)) {
@@ -93,6 +100,11 @@ func (r resource) notAcquired(err error) diag.Diagnostic {
 		fix = "It has not been touched. Give each block a path of its own, or delete the file if a run that was killed left it there."
 	}
 	return r.on(tokenFileAttribute, diag.NewErrorDiagnostic("Unable to Write Token File", detail+"\n\n"+fix))
+}
+
+func (r resource) fileShared(file string) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("Token File Used by Two Blocks", fmt.Sprintf(
+		"Another block took over %q while %s was still open, so a consumer may have read the wrong token.\n\nGive each block a path of its own.", file, r))
 }
 
 func (r resource) fileNotRemoved(file string, err error) diag.Diagnostic {
@@ -113,8 +125,7 @@ func (r resource) notRevoked(leaks []leak) diag.Diagnostic {
 	}
 	detail := fmt.Sprintf("%s of %s could not be revoked, and may stay valid %s.", what, r, until)
 	if isMistake(worst.err) {
-		summary, why := r.mistake(worst.err)
-		return diag.NewWarningDiagnostic(summary, detail+" "+why)
+		return r.mistakeWarning(worst.err, detail)
 	}
 	return diag.NewWarningDiagnostic("Credential Not Revoked", fmt.Sprintf(
 		"%s Revoking failed: %s\n\nIf that is too long, revoke it on the server.", detail, sentence(worst.err)))

@@ -29,18 +29,23 @@ type attempt struct {
 func (k *Keeper) Renew(ctx context.Context, req ephemeral.RenewRequest, resp *ephemeral.RenewResponse) {
 	e, err := k.find(ctx, req.Private)
 	if err != nil {
-		resp.Diagnostics.AddError(resource{}.mistake(err))
+		resp.Diagnostics.Append(resource{}.mistake(err))
 	}
 	if e == nil {
 		return
 	}
-	a := e.begin()
+	if e.hasHeartbeat() {
+		e.showLife()
+		defer e.showLife()
+	}
+	a, next := e.begin()
 	if a == nil {
+		resp.RenewAt = e.callAt(next)
 		return
 	}
 	select {
 	case <-a.done:
-		resp.RenewAt = notTooSoon(e.collect())
+		resp.RenewAt = e.callAt(e.collect())
 		return
 	case <-time.After(renewLimit):
 	case <-ctx.Done():
@@ -55,13 +60,20 @@ func notTooSoon(next time.Time) time.Time {
 	return next
 }
 
-// begin returns the attempt to wait for, or nil if renewal has ended.
-func (e *entry) begin() *attempt {
+// begin returns the attempt to wait for. If there is none, it returns the time of
+// the next, which is zero once renewal has ended.
+func (e *entry) begin() (*attempt, time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.attempt != nil || e.closing || e.next.IsZero() {
-		return e.attempt
+		return e.attempt, time.Time{}
 	}
+	if e.hasHeartbeat() && now().Before(e.next) {
+		return nil, e.next
+	}
+	// The CLI's timer does not follow the clock, so a late call shows a jump.
+	started := time.Now()
+	e.noteJump(now().Sub(e.next))
 
 	try := e.renew
 	if e.terms.Rotate != nil {
@@ -74,10 +86,10 @@ func (e *entry) begin() *attempt {
 		defer close(a.done)
 		defer cancel()
 		if err := try(ctx); err != nil {
-			e.failed(err)
+			e.failed(err, started)
 		}
 	}()
-	return a
+	return a, time.Time{}
 }
 
 // collect forgets a finished attempt, and returns the time of the next.
@@ -111,12 +123,13 @@ func (e *entry) renew(ctx context.Context) error {
 }
 
 // failed plans what follows a failed attempt.
-func (e *entry) failed(err error) {
+func (e *entry) failed(err error, started time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closing {
 		return
 	}
+	e.noteJump(now().Sub(started.Round(0)) - time.Since(started))
 	if e.retries == nil {
 		e.retries = e.current.retries()
 	}
@@ -124,7 +137,7 @@ func (e *entry) failed(err error) {
 	e.refused = isMistake(err) || errors.As(err, new(*backoff.PermanentError))
 	e.next = e.current.retryAt(now(), e.retries.NextBackOff())
 	// An expired credential cannot be renewed, but it can still be replaced.
-	if e.refused || e.terms.Renew != nil && e.current.expired(e.next) {
+	if e.refused || e.terms.Renew != nil && e.current.expired(e.current.hopefully(e.next)) {
 		e.next = time.Time{}
 	}
 	tflog.Warn(e.ctx, "Could not renew or rotate a credential", e.logFields(), map[string]any{"error": e.failure.Error()})

@@ -57,7 +57,7 @@ func (e *entry) admit(lease Lease, asked time.Time, err error) (*credential, err
 	switch {
 	case err != nil:
 	case lease.Token == "":
-		err = mistake("Its Rotate function returned a Lease with no Token. Return the new secret, or an error.")
+		err = mistakeError("Its Rotate function returned a Lease with no Token. Return the new secret, or an error.")
 	case lease.TTL < 0:
 		err = errArrivedExpired
 	}

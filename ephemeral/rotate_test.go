@@ -163,6 +163,34 @@ func TestFileThatCannotBeRemovedIsAWarning(t *testing.T) {
 	})
 }
 
+// Only Windows refuses to remove a file that is open, so elsewhere its folder is
+// taken away for a moment.
+func TestFileThatIsBusyIsRemovedLaterAndDelaysNoRevocation(t *testing.T) {
+	inEachCore(t, func(t *testing.T, w *world) {
+		s, dir := &issuer{ttl: time.Hour}, filepath.Join(t.TempDir(), "dir")
+		must(t, os.Mkdir(dir, 0o700))
+		file := filepath.Join(dir, "token")
+		block := w.open(inFile(s.fixed, file))
+
+		var mend func() error
+		if runtime.GOOS == "windows" {
+			reader, err := os.Open(file)
+			must(t, err)
+			mend = reader.Close
+		} else {
+			must(t, errors.Join(os.Rename(dir, dir+".aside"), os.WriteFile(dir, nil, 0o600)))
+			mend = func() error { return errors.Join(os.Remove(dir), os.Rename(dir+".aside", dir)) }
+		}
+		time.AfterFunc(time.Second+time.Millisecond, func() {
+			s.expectClean(t)
+			expectEqual(t, "mending", mend(), nil)
+		})
+		block.Close()
+		w.ExpectNoWarning(t)
+		expectFiles(t, dir, 0)
+	})
+}
+
 func TestRotationResumesAfterALongOutageAndReportsTheGap(t *testing.T) {
 	inEachCore(t, func(t *testing.T, w *world) {
 		s, start := &issuer{ttl: time.Hour}, time.Now()

@@ -28,6 +28,7 @@ func now() time.Time { return time.Now().Round(0) }
 type grant struct {
 	asked, answered time.Time
 	ttl             time.Duration // zero for ever
+	jumped          time.Duration // how far the clock has jumped forward since
 }
 
 // end is the earliest time at which the grant may run out.
@@ -35,9 +36,19 @@ func (g grant) end() time.Time { return g.asked.Add(g.ttl) }
 
 func (g grant) expired(at time.Time) bool { return g.ttl != 0 && !at.Before(g.end()) }
 
-// surelyExpired allows for the server having started its clock at the last moment.
+// hopefully is at, or if by then the grant has run out, the time that it would be
+// had the clock not jumped.
+func (g grant) hopefully(at time.Time) time.Time {
+	if g.expired(at) {
+		return at.Add(-g.jumped)
+	}
+	return at
+}
+
+// surelyExpired allows for the server having started its clock at the last
+// moment, and for ours having jumped.
 func (g grant) surelyExpired(at time.Time) bool {
-	return g.ttl != 0 && !at.Before(g.answered.Add(g.ttl))
+	return g.ttl != 0 && !at.Before(g.answered.Add(g.ttl+g.jumped))
 }
 
 func (g grant) latency() time.Duration { return g.answered.Sub(g.asked) }
@@ -61,6 +72,7 @@ func (g grant) repeats(previous grant) bool {
 // attemptLimit is how long a request made at the given time may take: half of
 // what is left, so that another can follow, but enough for a slow server.
 func (g grant) attemptLimit(at time.Time) time.Duration {
+	at = g.hopefully(at)
 	share := g.end().Sub(at) / 2
 	if g.expired(at) {
 		share = max(g.ttl/2, time.Second)
@@ -79,8 +91,9 @@ func (g grant) retries() backoff.BackOff {
 
 // retryAt shortens a wait so that several more tries fit into what is left.
 func (g grant) retryAt(at time.Time, wait time.Duration) time.Time {
-	if g.expired(at) {
+	left := g.end().Sub(g.hopefully(at))
+	if left <= 0 {
 		return at.Add(max(wait, minRenewalGap))
 	}
-	return at.Add(max(min(wait, g.end().Sub(at)/4), minRetryGap))
+	return at.Add(max(min(wait, left/4), minRetryGap))
 }

@@ -18,7 +18,7 @@ func (e *entry) verdict() (diags diag.Diagnostics) {
 		return nil
 	}
 	if isMistake(e.failure) {
-		diags.AddWarning(e.resource.mistake(e.failure))
+		diags.Append(e.resource.mistakeWarning(e.failure, ""))
 	}
 	addExpiry := diags.AddWarning
 	if e.terms.FailOnExpiry {
@@ -48,8 +48,12 @@ func (e *entry) nearEnd(at time.Time) (end time.Time, near bool) {
 	if e.failure != nil && lastFifth(e.current.asked, e.current.end()) {
 		return e.current.end(), true
 	}
-	limit := e.limit()
-	return limit, e.terms.Rotate == nil && !limit.IsZero() && lastFifth(e.opened, limit)
+	start, limit := e.opened, e.limit()
+	// A credential that was renewed past its maximum shows that the clock jumped.
+	if !limit.IsZero() && limit.Add(rounding).Before(e.current.end()) {
+		start, limit = start.Add(e.jumped), limit.Add(e.jumped)
+	}
+	return limit, e.terms.Rotate == nil && !limit.IsZero() && lastFifth(start, limit)
 }
 
 // explanation says why a server may have rejected c, or is empty.

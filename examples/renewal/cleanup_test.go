@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 )
@@ -44,6 +45,41 @@ func TestNothingIsLeftAlive(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNothingIsLeftAliveWhenTheCLIDies(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		ttl string
+		end func(*apply)
+	}{
+		"of SIGHUP":                     {"1h", func(a *apply) { a.signal(syscall.SIGHUP) }},
+		"of SIGKILL":                    {"1h", func(a *apply) { must(a.t, a.cmd.Process.Kill()) }},
+		"of SIGKILL, between rotations": {"1s", func(a *apply) { must(a.t, a.cmd.Process.Kill()) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newModule(t)
+			run := m.hold(`ephemeral "renewal_api_token" "ci" {
+  ttl        = "`+c.ttl+`"
+  token_file = "token"
+}
+ephemeral "renewal_api_token" "long" { ttl = "1h" }`, "ephemeral.renewal_api_token.ci.token", "ephemeral.renewal_api_token.long.token")
+			c.end(run)
+			eventually(t, "the tokens are revoked", func() bool { return m.tokens.Live() == 0 })
+			expectGone(t, m.path("token"))
+			must(t, os.Remove(m.path("handed"))) // This ends the consumer, which is an orphan too.
+		})
+	}
+}
+
+func TestRunUnderNohupGoesOnAfterSIGHUP(t *testing.T) {
+	m := newModule(t)
+	m.launcher = []string{"nohup"}
+	run := m.hold(`ephemeral "renewal_api_token" "ci" { ttl = "1h" }`, "ephemeral.renewal_api_token.ci.token")
+	run.signal(syscall.SIGHUP)
+	time.Sleep(time.Second)
+	expectCount(t, "live tokens during the run", m.tokens.Live(), 1)
+	expectQuiet(t, run.finish(0))
 }
 
 func TestFailedPostconditionLeavesNothingAlive(t *testing.T) {

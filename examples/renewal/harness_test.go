@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -36,15 +37,20 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(binaries)
+	// Under nohup, each CLI would ignore SIGHUP too. A handler is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	m.Run()
 }
 
 // A module is a workspace whose CLI starts the built provider, so that main runs.
 type module struct {
 	*clitest.Workspace
-	t      *testing.T
-	api    *sandbox.Server
-	tokens *sandbox.Tokens
+	t        *testing.T
+	launcher []string // a command to run an apply under
+	api      *sandbox.Server
+	tokens   *sandbox.Tokens
 }
 
 func newModule(t *testing.T, features ...cli.Feature) *module {
@@ -54,7 +60,7 @@ func newModule(t *testing.T, features ...cli.Feature) *module {
 	must(t, build())
 	api := sandbox.Start()
 	t.Cleanup(api.Close)
-	m := &module{w, t, api, api.Tokens}
+	m := &module{Workspace: w, t: t, api: api, tokens: api.Tokens}
 	m.provider("endpoint = %q", api.URL)
 	return m
 }
@@ -87,6 +93,10 @@ resource "terraform_data" "consumer" {
 }`, config, strings.Join(expressions, ", "))
 
 	a := &apply{module: m, cmd: m.Command("apply", "-auto-approve"), exited: make(chan struct{})}
+	if m.launcher != nil {
+		launched := exec.Command(m.launcher[0], append(m.launcher[1:], a.cmd.Args...)...)
+		a.cmd.Path, a.cmd.Args = launched.Path, launched.Args
+	}
 	a.cmd.Stdout, a.cmd.Stderr = &a.output, &a.output
 	a.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	must(m.t, a.cmd.Start())
@@ -130,6 +140,16 @@ func (a *apply) wait(code int) string {
 		a.t.Fatalf("the CLI exited with %d, want %d:\n%s", got, code, &a.output)
 	}
 	return a.output.String()
+}
+
+// eventually waits for what a provider does after its CLI has gone.
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for end := time.Now().Add(20 * time.Second); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
 
 func expectOutput(t *testing.T, output string, texts ...string) {

@@ -16,7 +16,7 @@ func main() {
 	keeper := new(expiry.Keeper)
 	newProvider := func() provider.Provider { return &renewalProvider{keeper: keeper} }
 
-	// Run revokes what the CLI never closed: after a failure, Ctrl-C or SIGTERM.
+	// Run revokes what the CLI never closed: after a failure, a signal or its death.
 	err := keeper.Run(context.Background(), func(ctx context.Context) error {
 		return providerserver.Serve(ctx, newProvider, providerserver.ServeOpts{Address: "example.com/providerkit/renewal"})
 	})

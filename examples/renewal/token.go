@@ -50,11 +50,16 @@ func tokenAttributes(own map[string]schema.Attribute) map[string]schema.Attribut
 }
 
 // postpone ends an Open for which the provider's settings are not known yet. An
-// error would block the plan, and OpenTofu rejects an unknown result, so the
-// token is null. expires_at is not, or a precondition on it could not be planned.
+// error would block the plan.
 func postpone(ctx context.Context, resp *ephemeral.OpenResponse, settings string) {
 	resp.Diagnostics.AddWarning("Token Not Issued Yet",
 		"The provider's "+settings+" will not be known until apply, so token is null in this plan. It will be issued during apply.")
+	withoutToken(ctx, resp)
+}
+
+// withoutToken leaves the token null, because OpenTofu rejects an unknown result.
+// expires_at is set, or a precondition on it could not be planned.
+func withoutToken(ctx context.Context, resp *ephemeral.OpenResponse) {
 	resp.Diagnostics.Append(resp.Result.SetAttribute(ctx, path.Root("expires_at"), time.Now().UTC().Format(time.RFC3339))...)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,10 @@ import (
 
 	expiry "github.com/providerkit/providerkit/ephemeral"
 )
+
+// defaultVaultTTL is not left to Vault, which gives the child of a root token no
+// expiry at all.
+const defaultVaultTTL = time.Hour
 
 // vaultToken is a credential that the server can renew.
 type vaultToken struct{ tokenResource }
@@ -30,8 +35,8 @@ func (*vaultToken) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ep
 	resp.Schema = schema.Schema{
 		Description: "A child of the provider's Vault token, renewed while it is in use and then revoked.",
 		Attributes: tokenAttributes(map[string]schema.Attribute{
-			"ttl":     schema.StringAttribute{Optional: true, Validators: atLeast(time.Second), Description: "The lifetime to ask for, at first and at each renewal. Vault has a default."},
-			"max_ttl": schema.StringAttribute{Optional: true, Validators: atLeast(time.Second), Description: "The lifetime beyond which it cannot be renewed. Vault's own maximum also applies."},
+			"ttl":     schema.StringAttribute{Optional: true, Validators: atLeast(time.Second), Description: "The lifetime to ask for, at first and at each renewal. Defaults to 1h."},
+			"max_ttl": schema.StringAttribute{Optional: true, Validators: atLeast(time.Second), Description: "The lifetime beyond which it cannot be renewed. Vault's own maximum also applies, as does the expiry of the provider's token."},
 		}),
 	}
 }
@@ -49,7 +54,7 @@ func (r *vaultToken) Open(ctx context.Context, req ephemeral.OpenRequest, resp *
 		if err != nil {
 			return expiry.Lease{}, err
 		}
-		lease, err := vaultLease(ctx, client, seconds(duration(model.TTL)), seconds(duration(model.MaxTTL)))
+		lease, err := vaultLease(ctx, client, seconds(cmp.Or(duration(model.TTL), defaultVaultTTL)), seconds(duration(model.MaxTTL)))
 		lease.MinLifetime, lease.SkipRevoke = duration(model.MinLifetime), model.skipRevoke()
 		model.Token = types.StringValue(lease.Token)
 		return lease, err
@@ -57,26 +62,55 @@ func (r *vaultToken) Open(ctx context.Context, req ephemeral.OpenRequest, resp *
 	resp.Diagnostics.Append(resp.Result.Set(ctx, model)...)
 }
 
-// vaultLease creates a token. The times are in seconds, and zero leaves one to Vault.
+// vaultLease creates a token. The times are in seconds, and a maxTTL of zero is Vault's.
 func vaultLease(ctx context.Context, client *vault.Client, ttl, maxTTL int) (expiry.Lease, error) {
-	limit, tokens := vaultMaxTTL(ctx, client, maxTTL), client.Auth().Token()
+	tokens := client.Auth().Token()
+	// Vault revokes a child with its parent, whatever TTL it granted the child.
+	start, parentTTL := time.Now(), vaultParentTTL(ctx, tokens)
+	granted := func(auth vault.SecretAuth, asked time.Time) time.Duration {
+		ttl := time.Duration(auth.LeaseDuration) * time.Second
+		if parentTTL == 0 {
+			return ttl
+		}
+		return min(ttl, parentTTL-asked.Sub(start))
+	}
+	limit := vaultMaxTTL(ctx, client, maxTTL)
+	if parentTTL != 0 && (limit == 0 || parentTTL < limit) {
+		limit = parentTTL
+	}
+
 	auth, err := authOf(tokens.CreateWithContext(ctx, &vault.TokenCreateRequest{TTL: fmt.Sprintf("%ds", ttl), ExplicitMaxTTL: fmt.Sprintf("%ds", maxTTL)}))
 	if err != nil {
 		return expiry.Lease{}, err
 	}
 	lease := expiry.Lease{
 		Token:  auth.ClientToken,
-		TTL:    time.Duration(auth.LeaseDuration) * time.Second,
+		TTL:    granted(auth, start),
 		MaxTTL: limit,
 		Revoke: func(ctx context.Context) error { return tokens.RevokeAccessorWithContext(ctx, auth.Accessor) },
 	}
 	if auth.Renewable {
 		lease.Renew = func(ctx context.Context) (time.Duration, error) {
+			asked := time.Now()
 			renewed, err := authOf(tokens.RenewAccessorWithContext(ctx, auth.Accessor, ttl))
-			return time.Duration(renewed.LeaseDuration) * time.Second, err
+			return granted(renewed, asked), err
 		}
 	}
 	return lease, nil
+}
+
+// vaultParentTTL is what is left of the provider's own token. It is zero if that
+// token does not expire, or may not look itself up.
+func vaultParentTTL(ctx context.Context, tokens *vault.TokenAuth) time.Duration {
+	self, err := tokens.LookupSelfWithContext(ctx)
+	if err != nil || self == nil || self.Data["expire_time"] == nil {
+		return 0
+	}
+	ttl, err := self.TokenTTL()
+	if err != nil {
+		return 0
+	}
+	return max(ttl, time.Second) // In its last second, Vault says zero.
 }
 
 // vaultMaxTTL is the lower of the maximum asked for and Vault's own, if the

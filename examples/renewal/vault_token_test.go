@@ -95,14 +95,45 @@ func TestVaultsOwnLimitsShowInExpiresAt(t *testing.T) {
 	run := m.hold(config, expressions...)
 	expectAbout(t, run.handed[1], start.Add(vaultsMaximum), time.Now().Add(vaultsMaximum))
 	expectAbout(t, run.handed[3], start.Add(vaultsMaximum), time.Now().Add(vaultsMaximum))
-	if want := "9999-12-31T23:59:59Z"; run.handed[5] != want {
-		t.Errorf("a root token with no TTL has expires_at %s, want %s", run.handed[5], want)
+	expectAbout(t, run.handed[5], start.Add(vaultsMaximum), time.Now().Add(vaultsMaximum))
+	child, err := client.Auth().Token().LookupWithContext(t.Context(), run.handed[4])
+	must(t, err)
+	if ttl, err := child.TokenTTL(); err != nil || ttl <= 0 || ttl > time.Hour {
+		t.Errorf("with no ttl, the child of a root token has %s left, want an hour at most: %v", ttl, err)
 	}
 	expectQuiet(t, run.finish(0))
 	for i, want := range []bool{false, false, false, true} {
 		if got := aliveInVault(t, client, run.handed[2*i]); got != want {
 			t.Errorf("token %d: alive is %t, want %t", i, got, want)
 		}
+	}
+}
+
+func TestVaultTokenEndsWithItsParent(t *testing.T) {
+	const parentTTL = 20 * time.Second
+	m := newModule(t)
+	root, start := m.useVault(), time.Now()
+	parent, err := root.Auth().Token().CreateWithContext(t.Context(), &vault.TokenCreateRequest{TTL: parentTTL.String()})
+	must(t, err)
+	end := time.Now().Add(parentTTL + time.Second) // Vault rounds to seconds.
+	m.provider("vault_address = %q\nvault_token = %q", root.Address(), parent.Auth.ClientToken)
+
+	run := m.hold(`ephemeral "renewal_vault_token" "ci" {
+  for_each     = toset(["7s", "1h"])
+  ttl          = each.key
+  min_lifetime = "10m"
+}`, `ephemeral.renewal_vault_token.ci["7s"].expires_at`, `ephemeral.renewal_vault_token.ci["1h"].expires_at`, `ephemeral.renewal_vault_token.ci["7s"].token`)
+	for _, expiresAt := range run.handed[:2] {
+		expectAbout(t, expiresAt, start.Add(parentTTL-2*time.Second), end)
+	}
+	time.Sleep(time.Until(end.Add(time.Second)))
+	if aliveInVault(t, root, run.handed[2]) {
+		t.Error("the token outlived its parent")
+	}
+	out := run.finish(0)
+	expectOutput(t, out, "Warning: Credential Lifetime Too Short", "Warning: Credential Expired")
+	if strings.Contains(out, "Not Revoked") {
+		t.Errorf("a dead token was said to be alive:\n%s", out)
 	}
 }
 
