@@ -44,8 +44,8 @@ type comparison struct {
 }
 
 func (c comparison) check(s subject) error {
-	steps := s.resolve(c.attribute)
-	nodes, err := s.declared(steps)
+	target, err := s.resolve(c.attribute)
+	steps, nodes := target.Steps, target.Nodes
 	switch {
 	case err != nil:
 		return err
@@ -63,8 +63,9 @@ func (c comparison) check(s subject) error {
 }
 
 func (c comparison) evaluate(ctx context.Context, s subject) truth {
+	target, _ := s.resolve(c.attribute) // check has passed.
 	result := isFalse
-	for _, v := range configured(ctx, s.config.Raw, s.resolve(c.attribute)) {
+	for _, v := range configured(ctx, s.config.Raw, target.Steps) {
 		switch {
 		case !v.IsKnown():
 			result = isUnknown
@@ -82,10 +83,9 @@ func (c comparison) matches(v tftypes.Value) bool {
 func (c comparison) phrase(w wording, negated bool) string {
 	steps, values := c.attribute.Steps(), w.values
 	if w.subject != nil {
-		steps = w.subject.resolve(c.attribute)
-		nodes, err := w.subject.declared(steps)
+		target, err := w.subject.resolve(c.attribute)
 		// To say that a secret equals a value is to print it.
-		values = err == nil && !slices.ContainsFunc(nodes, isSecret)
+		steps, values = target.Steps, err == nil && !slices.ContainsFunc(target.Nodes, isSecret)
 	}
 
 	name, verb := cmp.Or(nameOf(steps), "this attribute"), " is "

@@ -11,10 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-)
 
-// A schemaNode is a schema, an attribute, a block, a nested object or a type.
-type schemaNode = tftypes.AttributePathStepper
+	"github.com/providerkit/providerkit/internal/schemapath"
+)
 
 // attributeFlags is what the attributes of every kind of schema have in common.
 type attributeFlags interface {
@@ -24,58 +23,23 @@ type attributeFlags interface {
 	IsWriteOnly() bool
 }
 
-// resolve returns the steps from the root to what an expression names.
-func (s subject) resolve(e path.Expression) path.ExpressionSteps {
-	return s.path.Expression().Merge(e).Resolve().Steps()
-}
-
-// declared returns the schema's node for each of the steps.
-func (s subject) declared(steps path.ExpressionSteps) ([]schemaNode, error) {
+// resolve returns what an expression names. With an error, the target has at most its steps.
+func (s subject) resolve(e path.Expression) (schemapath.Target, error) {
 	if s.config.Schema == nil {
-		return nil, errors.New("its request has no Config; set one, with its Schema")
+		return schemapath.Target{}, errors.New("its request has no Config; set one, with its Schema")
 	}
-	if len(steps) == 0 {
-		return nil, errors.New("its condition's path leads to the root of the schema or above; name an attribute")
+	target, err := schemapath.Resolve(s.config.Schema, s.path.Expression().Steps(), e)
+	switch {
+	case errors.Is(err, schemapath.ErrAboveRoot):
+		err = errors.New("its condition's path leads to the root of the schema or above; name an attribute")
+	case err != nil:
+		err = fmt.Errorf("its condition names %s, which is not in the schema; "+
+			"a sibling is path.MatchRelative().AtParent().AtName(name), and no path leads into a dynamic attribute", nameOf(target.Steps))
 	}
-	var nodes []schemaNode
-	var node schemaNode = s.config.Schema
-	for _, step := range steps {
-		if node = childNode(node, schemaStep(step)); node == nil {
-			return nil, fmt.Errorf("its condition names %s, which is not in the schema; "+
-				"a sibling is path.MatchRelative().AtParent().AtName(name), and no path leads into a dynamic attribute", nameOf(steps))
-		}
-		nodes = append(nodes, node)
-	}
-	return nodes, nil
+	return target, err
 }
 
-func childNode(node schemaNode, step tftypes.AttributePathStep) schemaNode {
-	next, err := node.ApplyTerraform5AttributePathStep(step)
-	if child, ok := next.(schemaNode); ok && err == nil {
-		return child
-	}
-	return nil
-}
-
-// schemaStep converts a step for walking a schema, where all elements are alike.
-func schemaStep(step path.ExpressionStep) tftypes.AttributePathStep {
-	switch step := step.(type) {
-	case path.ExpressionStepAttributeNameExact:
-		return tftypes.AttributeName(step)
-	case path.ExpressionStepElementKeyIntExact:
-		return tftypes.ElementKeyInt(step)
-	case path.ExpressionStepElementKeyIntAny:
-		return tftypes.ElementKeyInt(0)
-	case path.ExpressionStepElementKeyStringExact:
-		return tftypes.ElementKeyString(step)
-	case path.ExpressionStepElementKeyStringAny:
-		return tftypes.ElementKeyString("")
-	default:
-		return tftypes.ElementKeyValue{}
-	}
-}
-
-func typeOfNode(node schemaNode) attr.Type {
+func typeOfNode(node schemapath.Node) attr.Type {
 	switch node := node.(type) {
 	case interface{ GetType() attr.Type }:
 		return node.GetType()
@@ -91,18 +55,18 @@ func typeOfNode(node schemaNode) attr.Type {
 	}
 }
 
-func isSecret(node schemaNode) bool {
+func isSecret(node schemapath.Node) bool {
 	a, ok := node.(attributeFlags)
 	return ok && (a.IsSensitive() || a.IsWriteOnly())
 }
 
-func isReadOnly(node schemaNode) bool {
+func isReadOnly(node schemapath.Node) bool {
 	a, ok := node.(attributeFlags)
 	return ok && a.IsComputed() && !a.IsOptional()
 }
 
 // holdsSecret reports whether the node or anything under it is secret.
-func holdsSecret(ctx context.Context, node schemaNode) bool {
+func holdsSecret(ctx context.Context, node schemapath.Node) bool {
 	if _, isType := node.(attr.Type); isType || node == nil {
 		return false
 	}
@@ -114,23 +78,22 @@ func holdsSecret(ctx context.Context, node schemaNode) bool {
 		}
 	}
 	return isSecret(node) || slices.ContainsFunc(steps, func(step tftypes.AttributePathStep) bool {
-		return holdsSecret(ctx, childNode(node, step))
+		return holdsSecret(ctx, schemapath.Child(node, step))
 	})
 }
 
 // exposesSecret reports whether a message with the subject's value or path in it
 // could hold a secret. A path holds the whole of each set element on the way.
 func (s subject) exposesSecret(ctx context.Context) bool {
-	steps := s.path.Expression().Steps()
-	nodes, err := s.declared(steps)
+	own, err := s.resolve(s.path.Expression())
 	if err != nil {
 		return true
 	}
-	printed := slices.IndexFunc(steps, isSetElement)
+	printed := slices.IndexFunc(own.Steps, isSetElement)
 	if printed < 0 {
-		printed = len(steps) - 1
+		printed = len(own.Steps) - 1
 	}
-	return slices.ContainsFunc(nodes, isSecret) || holdsSecret(ctx, nodes[printed])
+	return slices.ContainsFunc(own.Nodes, isSecret) || holdsSecret(ctx, own.Nodes[printed])
 }
 
 func isSetElement(step path.ExpressionStep) bool {
@@ -187,7 +150,7 @@ func childValues(ctx context.Context, parent tftypes.Value, step path.Expression
 			return []tftypes.Value{tftypes.NewValue(tftypes.DynamicPseudoType, tftypes.UnknownValue)}
 		}
 	default:
-		next, _ := parent.ApplyTerraform5AttributePathStep(schemaStep(step)) // fails if there is no such element
+		next, _ := parent.ApplyTerraform5AttributePathStep(schemapath.Step(step)) // fails if there is no such element
 		if child, ok := next.(tftypes.Value); ok {
 			return []tftypes.Value{child}
 		}
