@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -82,6 +83,8 @@ func parse(args []string, stderr io.Writer) (*options, error) {
 	case err != nil:
 	case len(dirs) != 1:
 		err = errors.New("give one folder: the root module that has the subject")
+	case o.tests != "" && inside(o.tests, dirs[0]):
+		err = errors.New("-write-tests needs a folder outside the module, which is never written to")
 	case c.Copies < 1:
 		err = errors.New("-copies must be at least 1")
 	case c.Steps < 0 || o.timeout < 0:
@@ -91,4 +94,11 @@ func parse(args []string, stderr io.Writer) (*options, error) {
 		return o, nil
 	}
 	return o, fmt.Errorf("%w (see providercheck -help)", err)
+}
+
+func inside(path, dir string) bool {
+	path, _ = filepath.Abs(path) // without a working directory, both stay empty
+	dir, _ = filepath.Abs(dir)
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }

@@ -103,6 +103,11 @@ func (o *options) execute(env []string, signals <-chan os.Signal, stdin io.Reade
 	if o.interrupted = ctx.Err() != nil; o.interrupted && r.Error == "" {
 		r.Error = errInterrupted.Error()
 	}
+	if o.tests != "" && len(r.Findings) > 0 {
+		if err := r.WriteTests(o.tests); err != nil {
+			r.Error = strings.TrimSpace(r.Error + "\ncannot write the tests: " + err.Error())
+		}
+	}
 	return r
 }
 

@@ -143,15 +143,8 @@ func (l *lab) observe(ctx context.Context, specimens []*specimen, step int) erro
 var placeholder = regexp.MustCompile(`\{(\w+)\}`)
 
 func (l *lab) importID(s *specimen) string {
-	attributes, template := s.attributes(), l.ImportID
-	switch {
-	case template != "":
-	case l.schema.Child("id") != nil:
-		template = "{id}"
-	default:
-		template = "{name}"
-	}
-	return placeholder.ReplaceAllStringFunc(template, func(name string) string {
+	attributes := s.attributes()
+	return placeholder.ReplaceAllStringFunc(l.ImportID, func(name string) string {
 		switch value := attributes[name[1:len(name)-1]].(type) {
 		case string:
 			return value

@@ -102,7 +102,12 @@ func (l *lab) finding(suspicion verdict.Suspicion, s verdict.Symptom) report.Fin
 		Expected: verdict.Expected(suspicion.Kind, s),
 		Happened: asSubject(s.Happened),
 		Cure:     verdict.Cure(l.schema, suspicion.Kind, suspicion.Path, s),
-		Replay:   report.Replay{Stage: s.Stage, FailFrom: s.Trial.FailFrom},
+		Replay:   report.Replay{Stage: s.Stage, Fails: s.Trial.FailFrom > 0, Spared: s.Trial.Spared},
+	}
+	for _, sighting := range s.Trial.Leaks {
+		if sighting.Attribute.Path == s.Path {
+			f.Replay.Secret, f.Replay.WriteOnly = sighting.Text, sighting.Attribute.WriteOnly
+		}
 	}
 	for _, config := range s.Trial.Probe.Steps[:s.Step+1] {
 		f.Steps = append(f.Steps, block.Format(l.render(s.Trial.Probe, l.withoutSecrets(l.schema, config), "subject", "")))

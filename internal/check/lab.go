@@ -137,8 +137,11 @@ func (l *lab) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.report.Setup = report.Setup{Dir: l.module.Dir, Files: l.module.Files(), Binaries: binaries, API: l.API, ImportID: l.ImportID}
-	return l.readSubject()
+	if err := l.readSubject(); err != nil {
+		return err
+	}
+	l.report.Setup = report.Setup{Dir: l.module.Dir, Files: l.module.StandIns(), Binaries: binaries, API: l.API, ImportID: l.ImportID}
+	return nil
 }
 
 func withoutHost(source string) string {
@@ -240,11 +243,15 @@ func (l *lab) readSubject() error {
 			return fmt.Errorf("cannot ignore %q, since %s has no such attribute: write a nested one with dots and no indexes, as in rule.port", path, l.module.Type)
 		}
 	}
+	if l.ImportID == "" && l.schema.Child("id") == nil && l.schema.Child("name") != nil {
+		l.ImportID = "{name}"
+	}
 	for _, match := range placeholder.FindAllStringSubmatch(l.ImportID, -1) {
 		if l.schema.Child(match[1]) == nil {
 			return fmt.Errorf("the import id has %s, but %s has no such attribute", match[0], l.module.Type)
 		}
 	}
+	l.ImportID = cmp.Or(l.ImportID, "{id}")
 	l.base, l.sampler = subjects[0], probe.NewSampler(l.schema, subjects, l.Ignore)
 	l.report.Notes = l.module.Notes
 	l.findMarkers(subjects)

@@ -54,6 +54,7 @@ func (l *lab) weighRequests(s *specimen) {
 	if _, saved := s.object(); s.trial.FailFrom > 0 && !saved && s.trial.Steps[0].Refusal() != "" {
 		if write := l.firstWrite(s.exchanges); write != nil {
 			s.trial.Unsaved = write.Method + " " + strings.ReplaceAll(write.Path, s.unique, "${var.unique}")
+			s.trial.Spared = max(0, s.trial.FailFrom-2-slices.IndexFunc(l.own(s.exchanges), proxy.Exchange.Wrote))
 		}
 	}
 }

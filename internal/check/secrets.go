@@ -112,7 +112,7 @@ func (l *lab) searchForLeaks(jobs []*job, result core.Result) {
 
 func (s *specimen) sight(m marker, place string) {
 	if !slices.ContainsFunc(s.trial.Leaks, func(known verdict.Sighting) bool { return known.Attribute == m.attribute }) {
-		s.trial.Leaks = append(s.trial.Leaks, verdict.Sighting{Attribute: m.attribute, Step: max(0, len(s.trial.Steps)-1), Place: place})
+		s.trial.Leaks = append(s.trial.Leaks, verdict.Sighting{Attribute: m.attribute, Text: m.text, Step: max(0, len(s.trial.Steps)-1), Place: place})
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 )
 
-// Files returns the configuration and variable files by name, without the
+// contents returns the configuration and variable files by name, without the
 // subjects, what depends on them, and the backend. Native files keep their line
 // numbers, so that the CLI's errors point into the user's own.
-func (m *Module) Files() map[string]string {
+func (m *Module) contents() map[string]string {
 	files := map[string]string{}
 	for _, f := range m.varFiles {
 		files[f.name] = string(f.text)
@@ -42,6 +42,26 @@ func (m *Module) Files() map[string]string {
 	return files
 }
 
+var blankLines = regexp.MustCompile(`(?m)(^ *\n)+`)
+
+// StandIns returns the files that a test must use in place of the module's own, or
+// beside them.
+func (m *Module) StandIns() map[string]string {
+	contents, files := m.contents(), map[string]string{}
+	configured := false
+	for _, i := range m.items {
+		configured = configured || i.kind == "provider" && i.member == nil
+		if i.dropped {
+			files[i.file.name] = blankLines.ReplaceAllString(contents[i.file.name], "\n")
+		}
+	}
+	// terraform-plugin-testing insists on a provider block.
+	if !configured {
+		files["providercheck_provider.tf"] = fmt.Sprintf("# provider %q {}\n", m.ProviderName())
+	}
+	return files
+}
+
 // overrides makes each prerequisite once only, even one that never converges, and
 // lets it be destroyed.
 func (m *Module) overrides() string {
@@ -58,7 +78,7 @@ var upwards = regexp.MustCompile(`(\.\./)+`)
 // path. The module's other files are copied, so that nothing which is written
 // through path.module reaches the original.
 func (m *Module) Mirror(scratch string) (string, error) {
-	files := m.Files()
+	files := m.contents()
 	files["providercheck_override.tf"] = m.overrides()
 
 	// A module that reaches for "../shared" needs its neighbours as well.

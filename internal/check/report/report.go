@@ -68,14 +68,19 @@ type Finding struct {
 
 // Replay is what a test needs to show a finding, besides its steps.
 type Replay struct {
-	Stage    verdict.Stage
-	FailFrom int
+	Stage verdict.Stage
+	// Fails says that the API must fail Create, after its first write and Spared more requests.
+	Fails  bool
+	Spared int
+	// Secret is the value to search for, in a leak.
+	Secret    string
+	WriteOnly bool
 }
 
 // Setup is what a test needs to stand in for the check.
 type Setup struct {
 	Dir string
-	// Files are the module's, without the subject.
+	// Files stand in for those of the module that have the subject or the backend.
 	Files map[string]string
 	// Binaries are the providers' paths, by source address.
 	Binaries      map[string]string
@@ -106,7 +111,7 @@ func (r *Report) Scrub(clean func(string) string) {
 	for _, findings := range [][]Finding{r.Findings, r.Accepted} {
 		for i := range findings {
 			f := &findings[i]
-			f.Happened, f.Cure = clean(f.Happened), clean(f.Cure)
+			f.Happened, f.Cure, f.Replay.Secret = clean(f.Happened), clean(f.Cure), clean(f.Replay.Secret)
 			all(f.Steps)
 		}
 	}

@@ -45,7 +45,7 @@ func Cure(schema *block.Attribute, kind Kind, path string, s Symptom) string {
 	case InconsistentResult, PerpetualDiff:
 		return cureOfDifference(a, s)
 	case MissedDrift:
-		if s.Trial.Probe.Steps[s.Step].Get(a) == nil || s.Trial.Probe.Steps[s.Step].Get(a).IsEmpty() {
+		if to := s.Trial.Probe.Steps[s.Step].Get(a); to == nil || to.IsEmpty() && to.Expr != "false" {
 			return "Make Read store the server's answer even when it is empty or missing. planmodifiers.KeepEmpty() then keeps null and empty from showing as a change."
 		}
 		return fmt.Sprintf("Make Read store the server's value. If the API never returns it, or only the provider uses it, nothing can: pass -ignore %s.", path)

@@ -165,7 +165,9 @@ func (j *jury) blind(s Symptom) bool {
 	}
 	removal := to == nil || to.IsEmpty() && to.Expr != "false"
 	if !seen && !removal {
-		return true
+		// What forces a replacement may say where the object is, as a namespace does, and
+		// not what it is like. If an import can learn it, it is the object's own.
+		return s.Trial.Steps[s.Step].Action != "replace" || imports
 	}
 	// A server may ignore a removal, and then there was no drift to see. An import
 	// starts from nothing, so it shows what the server really has.

@@ -47,6 +47,8 @@ type Trial struct {
 	// 0. Unsaved is then a write that succeeded although no state was saved.
 	FailFrom int
 	Unsaved  string
+	// Spared is how many requests succeeded between that write and the first failure.
+	Spared int
 }
 
 // An Outcome is how a command ended for one copy.
@@ -82,6 +84,7 @@ type Plan struct {
 // A Sighting is a secret in a place where it must not be.
 type Sighting struct {
 	Attribute *block.Attribute
+	Text      string
 	Step      int
 	Place     string // such as "the provider's log"
 }

@@ -1,0 +1,62 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestCtrlCDuringACreateLeavesNothing(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_sound") + `resource "faulty_small" "parent" { name = "parent" }`})
+	scratch := t.TempDir()
+	var stderr strings.Builder
+	cmd := exec.Command(os.Args[0], b.args("-auto-approve")...)
+	cmd.Env, cmd.Stderr = append(b.env, "PROVIDERCHECK_TEST_MAIN=1", "TMPDIR="+scratch), &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	started := make(chan struct{})
+	b.api.OnCreate = func(created int) {
+		if <-started; created == 5 {
+			// A terminal signals the whole group. The object exists, and its answer is yet to come.
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGINT)
+			time.Sleep(500 * time.Millisecond)
+		}
+	}
+	must(t, cmd.Start())
+	close(started)
+	_ = cmd.Wait()
+
+	created, _ := b.api.Counts()
+	scraps, _ := filepath.Glob(filepath.Join(scratch, "providercheck*"))
+	// With a slow machine the copies go ten at a time. The batch has over twenty.
+	if left := b.api.Names(); cmd.ProcessState.ExitCode() != failed || len(left) > 0 || created > 20 || len(scraps) > 0 {
+		t.Errorf("exit %d, %d objects made, %q and %q left:\n%s", cmd.ProcessState.ExitCode(), created, left, scraps, &stderr)
+	}
+	expectText(t, stderr.String(), "interrupted before the check was finished")
+}
+
+func TestKeptStateAndItsCommandFinishTheJob(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_small") + `resource "faulty_small" "parent" { name = "parent" }`})
+	b.api.Lock(true)
+	o := command(t, b.env, "", b.args("-json", "-auto-approve")...)
+	o.expect(t, failed)
+	if o.Kept == nil || o.Kept.Objects != 2 || len(b.api.Names()) != 2 {
+		t.Fatalf("want the subject and its prerequisite kept, and no more made; the server has %q:\n%s", b.api.Names(), o.stderr)
+	}
+	defer os.RemoveAll(filepath.Dir(o.Kept.Dir))
+	expectText(t, o.stderr, "the object is protected", o.Kept.Command)
+
+	b.api.Lock(false)
+	cmd := exec.Command("sh", "-c", o.Kept.Command)
+	cmd.Env, cmd.Stdin = append(b.env, "CHECKPOINT_DISABLE=1"), strings.NewReader("yes\n")
+	if out, err := cmd.CombinedOutput(); err != nil || len(b.api.Names()) > 0 {
+		t.Errorf("%v, and %q are left:\n%s", err, b.api.Names(), out)
+	}
+}

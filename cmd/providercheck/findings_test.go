@@ -1,0 +1,128 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/providerkit/providerkit/internal/testkit/cli"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
+)
+
+var long = flag.Bool("long", false, "also run the written tests, and check a released provider")
+
+func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
+	t.Parallel()
+	b, tests := simple(t, "faulty_broken"), t.TempDir()
+	o := b.check("-write-tests", tests)
+	o.expect(t, findings, "crash ports", "leak token", "orphan", "inconsistent-result region", "perpetual-diff note",
+		"unknown-value size", "gone", "missed-drift tier", "import-gap owner")
+
+	for i, want := range []struct {
+		steps int
+		text  string
+	}{
+		{1, "index out of range"}, {1, "tflog.MaskLogStrings"}, {1, "POST /objects/ succeeded and request 2 failed"}, {1, "KeepSpelling(strings.EqualFold)"},
+		{2, `note = "Alpha-Two" -> null`}, {1, "size = terraform_data.subject_via.output"}, {1, "RemoveResource"}, {2, "-ignore tier"}, {1, `owner = null -> "Zulu-One"`},
+	} {
+		if expectText(t, o.Findings[i].Text(), want.text); len(o.Findings[i].Steps) != want.steps {
+			t.Errorf("%s has %d steps, want %d", o.Findings[i], len(o.Findings[i].Steps), want.steps)
+		}
+	}
+	writtenTestsFail(t, b, tests, len(o.Findings))
+}
+
+// writtenTestsFail compiles the tests in dir and, with -long, runs them.
+func writtenTestsFail(t *testing.T, b *bench, dir string, want int) {
+	for _, name := range []string{"go.mod", "go.sum"} {
+		text, err := os.ReadFile(filepath.Join("../..", name))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
+	}
+	goTool := func(args ...string) (string, error) {
+		cmd := exec.Command("go", args...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "TF_ACC=1")
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	if out, err := goTool("vet", "."); err != nil {
+		t.Fatalf("the written tests do not compile: %v\n%s", err, out)
+	}
+	if !*long {
+		return
+	}
+	out, _ := goTool("test", "-v", ".")
+	if got := strings.Count(out, "--- FAIL: TestAcc"); got != want {
+		t.Errorf("%d tests failed, want %d:\n%s", got, want, out)
+	}
+	expectText(t, out, "index out of range", "the secret is in the provider's log", "Create saved no state", "inconsistent result", "refresh plan was not empty",
+		"Invalid Size", "no such object", "Expected a non-empty plan", "the plan after the import changes owner")
+}
+
+func TestFaultsBelowTheTopAndInCombination(t *testing.T) {
+	t.Parallel()
+	o := simple(t, "faulty_nested", cli.WriteOnly).check("-steps", "2", "-seed", "7")
+	o.expect(t, findings, "leak key_wo", "inconsistent-result hops", "inconsistent-result right", "inconsistent-result rule.action")
+	// The fault that takes two attributes is cut down to those two.
+	expectList(t, "steps", o.Findings[2].Steps, "resource \"faulty_nested\" \"subject\" {\n  left  = true\n  name  = \"n-${var.unique}\"\n  right = true\n}\n")
+	expectText(t, o.Findings[1].Cure, "KeyedBy")
+}
+
+func TestCorrectResourceHasNoFinding(t *testing.T) {
+	t.Parallel()
+	o := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_sound") + `
+resource "faulty_sound" "subject_renamed" { name = "Other-${var.unique}" }`}).check()
+	o.expect(t, clean)
+	expectList(t, "reached", o.Reached, "class", "image", "labels", "name", "password", "routes", "routes.target", "routes.target.weight", "rule", "rule.port")
+	if len(o.Unreached)+len(o.Unchecked) > 0 || o.Runs > 30 || !strings.Contains(o.stdout, `"findings": []`) {
+		t.Errorf("want everything checked in at most 30 runs, and an empty list:\n%s", o.stdout)
+	}
+}
+
+func TestRefusalsAreCountedAndTeachValues(t *testing.T) {
+	t.Parallel()
+	o := simple(t, "faulty_picky").check()
+	o.expect(t, clean)
+	expectList(t, "reached", o.Reached, "listeners", "listeners.protocol", "protected", "replicas", "skip_destroy", "zone")
+	expectList(t, "unreached", names(o.Unreached), "licence", "name", "serial")
+	expectText(t, o.Summary(), "that licence is not on file", "must match regular expression")
+	if o.Refused == 0 {
+		t.Error("no refusal was counted")
+	}
+}
+
+func TestNoRemoteObjectIsANote(t *testing.T) {
+	t.Parallel()
+	o := simple(t, "faulty_local").check()
+	o.expect(t, clean)
+	expectList(t, "unchecked", names(o.Unchecked), "missed-drift", "gone", "import-gap", "orphan", "leak")
+}
+
+func TestAcceptedAndIgnoredFindingsDoNotFail(t *testing.T) {
+	t.Parallel()
+	accept := filepath.Join(t.TempDir(), "accepted")
+	must(t, os.WriteFile(accept, []byte("\ufeff# known\r\norphan\r\ngone # for now\r\nimport-gap owner\r\ncrash size\r\n"), 0o600))
+	o := simple(t, "faulty_broken").check("-accept", accept, "-ignore", "ports,token, region", "-ignore", "note,size,tier")
+	o.expect(t, clean)
+	expectList(t, "accepted", keys(o.Accepted), "orphan", "gone", "import-gap owner")
+	expectList(t, "notes", o.Notes, "crash size is accepted, but was not found.")
+}
+
+func TestReleasedVaultMount(t *testing.T) {
+	if !*long {
+		t.Skip("it needs -long")
+	}
+	t.Parallel()
+	address, token := clitest.Vault(t)
+	binary, err := exec.Command("../../scripts/tool", "terraform-provider-vault", "5.9.0").Output()
+	must(t, err)
+	o := command(t, append(environment(t), "VAULT_TOKEN="+token), "",
+		"-provider", strings.TrimSpace(string(binary)), "-api", address, "-ignore", "namespace", "-json", "-auto-approve", "testdata/released/vault_mount")
+	o.expect(t, findings, "perpetual-diff force_no_cache", "perpetual-diff identity_token_key", "perpetual-diff options")
+	if o.Kept != nil || len(o.Strays) > 0 || strings.Contains(o.stdout+o.stderr, token) {
+		t.Errorf("an object is left, or the token is printed:\n%s", o.stderr)
+	}
+}
