@@ -84,7 +84,9 @@ func (t *tracker) failed(ctx context.Context, in rule.Input) (out rule.Outcome) 
 		if t.ordinary != nil {
 			out.SetNull(t.ordinary) // The server may no longer have its value.
 		}
-	case t.usesOrdinary(in) && entry.Status == record.Sent:
+	case t.usesOrdinary(in) && !in.Origin.New() && t.inUseBy(in, entry):
+		// A value there would tell Read that the server no longer has the secret.
+		out.Set(t.ordinary, in.Siblings.Of(t.ordinary).Prior)
 		entry = record.Entry{Status: record.InDoubt}
 	case in.Origin == rule.NewResource:
 		entry = record.Entry{Status: record.NeverSent}
@@ -150,10 +152,13 @@ func (t *tracker) guardOrdinary(in rule.Input, entry record.Entry, out *rule.Out
 func (t *tracker) inUse(_ context.Context, in rule.Input) bool { return t.inUseBy(in, t.entry(in)) }
 
 func (t *tracker) inUseBy(in rule.Input, entry record.Entry) bool {
-	if entry.Status != "" {
-		return mayHaveBeenSent(entry)
+	switch entry.Status {
+	case "":
+		return !justAsImported(in, entry) && !t.hadOrdinary(in)
+	case record.InDoubt:
+		return !t.hadOrdinary(in) // A send that fails takes the ordinary value out of state.
 	}
-	return !justAsImported(in, entry) && !t.hadOrdinary(in)
+	return mayHaveBeenSent(entry)
 }
 
 // justAsImported reports whether nothing has been done to the secret since import.
