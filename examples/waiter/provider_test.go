@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -10,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 	"github.com/hashicorp/terraform-plugin-testing/statecheck"
 	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/client"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
@@ -58,10 +62,32 @@ func TestMistakesInAConfigurationAreExplained(t *testing.T) {
 		b.block("d", job, state("removed"), `restart = "always"`),
 		b.block("e", job, `restart = "on-failure:-1"`),
 		b.block("f", `["echo", null]`),
+		"resource \"waiter_container\" \"g\" {\n  name = \"g\"\n  image = \"busybox\"\n}",
 	).Fails("Invalid Attribute Value", "validate")
 	wantOutput(t, out,
 		`"restarting" is a passing status, which the object goes through by itself. Did you mean "running"?`, `Did you mean "paused"?`,
-		`cannot reach state = "exited"`, `cannot reach state = "removed"`, `must be "no", "always" or "on-failure:N"`, "Null List Value")
+		`cannot reach state = "exited"`, `cannot reach state = "removed"`, `must be "no", "always" or "on-failure:N"`, "Null List Value",
+		"must have two characters or more")
+}
+
+func TestTheValidatorAcceptsTheNamesThatTheEngineKeeps(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, b *bench) {
+		for name, want := range map[string]string{
+			"a": "refused", "7": "refused", "_a": "refused", "-a": "refused", "a b": "refused", "a/b": "refused", "aé": "refused", "ab\n": "refused", "/a": "refused",
+			"ab": "kept", "7.": "kept", "A_b-c.d": "kept", strings.Repeat("x", 300): "kept",
+			"/cd": "changed", // This one would not match the plan.
+		} {
+			got := "refused"
+			id, err := b.engine.create(t.Context(), client.ContainerCreateOptions{Name: name, Config: &container.Config{Image: "busybox"}})
+			if err == nil {
+				c, err := b.engine.inspector(id)(t.Context())
+				b.must(errors.Join(err, b.engine.forceRemove(t.Context(), id)))
+				got = map[bool]string{true: "kept", false: "changed"}[nameValue(c).ValueString() == name]
+			}
+			wantEqual(t, "the engine, of "+name, got, want)
+			wantEqual(t, "the validator, of "+name, validName.MatchString(name), want == "kept")
+		}
+	})
 }
 
 func TestAMissingImageOrATakenNameIsAnError(t *testing.T) {

@@ -35,6 +35,9 @@ type containerModel struct {
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
 }
 
+// validName is the engine's own rule, without the leading slash that it would drop.
+var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`)
+
 func (r *containerResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	states := r.engine.states()
 	resp.Schema = schema.Schema{
@@ -51,8 +54,8 @@ func (r *containerResource) Schema(ctx context.Context, _ resource.SchemaRequest
 				Optional:    true,
 				Computed:    true,
 				Description: "The container's name. If unset, Docker makes one up.",
-				Validators: []validator.String{stringvalidator.RegexMatches(regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]*$`),
-					`must begin with a letter or a digit, and hold only those, "_", "." and "-"`)},
+				Validators: []validator.String{stringvalidator.RegexMatches(validName,
+					`must have two characters or more, begin with a letter or a digit, and hold only those, "_", "." and "-"`)},
 				PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown(), stringplanmodifier.RequiresReplace()},
 			},
 			"image": schema.StringAttribute{

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -85,6 +86,9 @@ func (d *Docker) with(ref string, f func(*dockerContainer)) bool {
 	return false
 }
 
+// containerName is the engine's rule. The slash is one that it would add itself.
+var containerName = regexp.MustCompile(`^/?[a-zA-Z0-9][a-zA-Z0-9_.-]+$`)
+
 func (d *Docker) create(w http.ResponseWriter, r *http.Request) {
 	body := container.CreateRequest{Config: &container.Config{}}
 	if !decode(w, r, &body) {
@@ -96,6 +100,11 @@ func (d *Docker) create(w http.ResponseWriter, r *http.Request) {
 	if c.name == "" {
 		c.name = "unnamed_" + c.id[:6]
 	}
+	if !containerName.MatchString(c.name) {
+		dockerRefuse(w, http.StatusBadRequest, fmt.Sprintf("Invalid container name (%s), only [a-zA-Z0-9][a-zA-Z0-9_.-] are allowed", c.name))
+		return
+	}
+	c.name = strings.TrimPrefix(c.name, "/")
 	if body.HostConfig == nil {
 		c.request.HostConfig = &container.HostConfig{}
 	}
