@@ -43,14 +43,14 @@ func (s States[T, S]) StateAttribute() schema.StringAttribute {
 // StatusAttribute returns the computed attribute for the API's own word. It is
 // unknown in the plan of every create and update.
 //
-// A failed status plans a replacement. It is never an error at plan time, which
-// would also block -replace and destroy.
+// A failed status plans a replacement, or an update if it is in RetryUpdate. It is
+// never an error at plan time, which would also block -replace and destroy.
 func (s States[T, S]) StatusAttribute() schema.StringAttribute {
 	return schema.StringAttribute{
 		Computed:            true,
 		Description:         s.describeStatuses(`"`),
 		MarkdownDescription: s.describeStatuses("`"),
-		PlanModifiers:       []planmodifier.String{replaceIfFailed[S]{s.Machine.Failed}},
+		PlanModifiers:       []planmodifier.String{cureFailure[S]{s.Machine.Failed, s.RetryUpdate}},
 	}
 }
 
@@ -61,22 +61,26 @@ func (s States[T, S]) replaceIfFinal(_ context.Context, req planmodifier.StringR
 	resp.RequiresReplace = prior.final()
 }
 
-type replaceIfFailed[S comparable] struct{ failed []S }
+// cureFailure plans the replacement or the update of an object that has failed.
+type cureFailure[S comparable] struct{ failed, updated []S }
 
-func (replaceIfFailed[S]) Description(context.Context) string {
+func (m cureFailure[S]) Description(context.Context) string {
+	if len(m.updated) > 0 {
+		return "An object that has failed is updated again or replaced."
+	}
 	return "An object that has failed is replaced."
 }
 
-func (m replaceIfFailed[S]) MarkdownDescription(ctx context.Context) string {
-	return m.Description(ctx)
-}
+func (m cureFailure[S]) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
 
-func (m replaceIfFailed[S]) PlanModifyString(_ context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
-	if !req.StateValue.IsNull() && prints(m.failed, req.StateValue.ValueString()) {
-		// The CLI ignores a request for replacement on a value that does not change.
-		resp.PlanValue = types.StringUnknown()
-		resp.RequiresReplace = true
+func (m cureFailure[S]) PlanModifyString(_ context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+	status := req.StateValue.ValueString()
+	if req.StateValue.IsNull() || !prints(m.failed, status) {
+		return
 	}
+	// The CLI neither updates nor replaces unless some value changes.
+	resp.PlanValue = types.StringUnknown()
+	resp.RequiresReplace = !prints(m.updated, status)
 }
 
 // prints reports whether one of the statuses prints as word.
@@ -110,14 +114,23 @@ func (s States[T, S]) describeStatuses(mark string) string {
 			all = append(all, fmt.Sprint(status))
 		}
 	}
+	for _, status := range s.Machine.Pending {
+		if word := fmt.Sprint(status); !slices.Contains(all, word) {
+			all = append(all, word)
+		}
+	}
 	sentences := []string{"The status that the API last reported, such as " + either(all) + "."}
 	for _, state := range s.Values {
 		if state.Goal.Gone {
 			sentences = append(sentences, "It is "+quote(state.Name)+" once that state is reached.")
 		}
 	}
-	if len(s.Machine.Failed) > 0 {
-		sentences = append(sentences, "An object that is "+either(s.Machine.Failed)+" is replaced.")
+	replaced := slices.DeleteFunc(slices.Clone(s.Machine.Failed), func(status S) bool { return slices.Contains(s.RetryUpdate, status) })
+	if len(replaced) > 0 {
+		sentences = append(sentences, "An object that is "+either(replaced)+" is replaced.")
+	}
+	if len(s.RetryUpdate) > 0 {
+		sentences = append(sentences, "An object that is "+either(s.RetryUpdate)+" is updated again.")
 	}
 	return strings.ReplaceAll(strings.Join(sentences, " "), `"`, mark)
 }
@@ -159,7 +172,7 @@ func (v stateValidator[T, S]) hint(value string) string {
 	}
 
 	m := v.Machine
-	statuses := slices.Concat(m.Stable, m.transient(), m.Removing, m.Failed)
+	statuses := slices.Concat(m.Stable, m.transient(), m.Removing, m.Failed, m.Pending)
 	i := slices.IndexFunc(statuses, func(status S) bool { return resembles(fmt.Sprint(status)) })
 	if i < 0 {
 		return ""

@@ -43,7 +43,12 @@ type Action[T any, S comparable] struct {
 	From []S
 
 	// Do sends the request, and need not wait for its effect. It marks a refusal
-	// that may pass, such as a conflict with another change, as [Retryable].
+	// that may pass, such as a conflict with another change, as [Retryable]. Near
+	// the deadline it is treated as the function of [Retry] is.
+	//
+	// [ErrNotFound] from Do does not say that the object is gone, since the request
+	// may name other things. If polls still find the object, Do is tried a few more
+	// times over the Machine's NotFoundGrace, and then its error ends the wait.
 	Do func(context.Context, T) error
 }
 
@@ -63,12 +68,16 @@ func (m Machine[T, S]) Drive(ctx context.Context, get Getter[T], goal Goal[T, S]
 func (m Machine[T, S]) drive(ctx context.Context, get Getter[T], goal Goal[T, S], mustSee bool) *waiter[T, S] {
 	w := m.begin(get, goal.awaited(), m.checkGoal(goal))
 	left := slices.Clone(goal.Actions)
+	w.writes = len(left) > 0
 	var acted time.Time // when the last action ran
 	actedOn := 0        // and the value of w.changes then
 
 	for w.poll(ctx) {
 		met := w.found && slices.Contains(goal.Want, w.status) || goal.Gone && !w.found && (w.seen || !mustSee)
-		if w.holds(met, w.hold) {
+		if met && w.polls == 1 {
+			w.Learned = nil // There was no operation to time.
+		}
+		if w.reached(met) {
 			break
 		}
 		i := slices.IndexFunc(left, func(a Action[T, S]) bool { return len(a.From) == 0 || slices.Contains(a.From, w.status) })
@@ -80,13 +89,13 @@ func (m Machine[T, S]) drive(ctx context.Context, get Getter[T], goal Goal[T, S]
 			if w.act(ctx, cmp.Or(left[i].Name, "action"), left[i].Do) {
 				left = slices.Delete(left, i, i+1)
 				acted, actedOn = time.Now(), w.changes
-				w.hold = max(m.Hold, goal.Hold)
-				w.err = w.restart(m.BackOff, m.Expected)
-				w.postpone(m.Delay)
+				w.hold, w.writes = max(m.Hold, goal.Hold), len(left) > 0
+				w.err = w.restart(m.BackOff, m.Expected, m.Learned)
+				w.followWrite()
 			}
 		case slices.Contains(goal.GiveUp, w.status):
 			if w.lasted(later(w.changed, acted), w.hold) {
-				w.end(ErrFailed)
+				w.endOnStatus(ErrFailed)
 			}
 		case w.changes != actedOn:
 			w.endIfLost()

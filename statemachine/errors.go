@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
 
 var (
@@ -18,6 +16,14 @@ var (
 	// ErrFailed matches a wait that ended on a failed status, or on one in which its
 	// [Goal] gives up.
 	ErrFailed = errors.New("the object failed")
+
+	// ErrUnexpectedStatus matches a wait that ended on a status that its Machine does
+	// not declare. Only a Machine with Pending statuses ends a wait so.
+	ErrUnexpectedStatus = errors.New("unexpected status")
+
+	// ErrTimedOut matches a wait whose own deadline passed. Test for it, and not for
+	// [context.DeadlineExceeded], which the timeout of one request matches too.
+	ErrTimedOut = errors.New("timed out")
 
 	// ErrInvalid matches a mistake in the provider's code, such as a contradictory
 	// declaration. The message says how to correct it.
@@ -32,7 +38,8 @@ func invalid(format string, args ...any) error {
 // else matches [ErrInvalid].
 type Error struct {
 	// Err is what ended the wait: [context.DeadlineExceeded], [context.Canceled],
-	// [ErrFailed], [ErrNotFound], or the error of a poll or an action.
+	// [ErrFailed], [ErrUnexpectedStatus], [ErrNotFound], or the error of a poll or
+	// an action.
 	Err error
 
 	// Awaited is a phrase such as `status "running"`.
@@ -44,13 +51,18 @@ type Error struct {
 	// Seen holds the last 20 statuses, oldest first.
 	Seen []Sighting
 
-	// Reason is what [Machine.Reason] said of the last object.
+	// Reason is what [Machine.Reason] said of the last object, or else the text of
+	// its [Machine.Cause].
 	Reason string
 
 	// LastErr is the last error of a poll or an action that the wait rode out.
 	LastErr error
 
-	omitted int // sightings that came before Seen
+	omitted int    // sightings that came before Seen
+	cause   error  // from Machine.Cause
+	foreign bool   // whether Err is a request's, although it is a context's error
+	unsent  string // the action that there was no time for
+	advice  string // if not empty, what to do about a timeout
 }
 
 // A Sighting is a run of polls that gave the same answer.
@@ -83,19 +95,28 @@ func (e *Error) Error() string {
 	return strings.Join(parts, "; ")
 }
 
-// Unwrap returns Err, and also LastErr where that may be the real cause: when the
-// context ended the wait, or the object was not found.
+// Unwrap returns Err and the object's [Machine.Cause]. It adds LastErr where that
+// may be the real cause: when the context ended the wait, or the object was not
+// found.
 func (e *Error) Unwrap() []error {
-	if e.LastErr != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
-		return []error{e.Err, e.LastErr}
+	// Any of these may come from an inner wait, whose deadline is not this one's.
+	errs := []error{hide(ErrTimedOut, e.Err)}
+	if e.cause != nil {
+		errs = append(errs, hide(ErrTimedOut, e.cause))
 	}
-	return []error{e.Err}
+	if e.LastErr != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
+		errs = append(errs, hide(ErrTimedOut, e.LastErr))
+	}
+	return errs
 }
+
+// Is makes a wait whose own deadline passed match [ErrTimedOut].
+func (e *Error) Is(target error) bool { return target == ErrTimedOut && e.is(context.DeadlineExceeded) }
 
 // is tells the wait's own outcome from a request's error that wraps the same
 // value, as the timeout of one HTTP request does.
 func (e *Error) is(outcome error) bool {
-	return e.Err == outcome //nolint:errorlint // Identity is the point.
+	return !e.foreign && e.Err == outcome //nolint:errorlint // Identity is the point.
 }
 
 func (e *Error) headline() string {
@@ -107,6 +128,8 @@ func (e *Error) headline() string {
 		return "interrupted " + waiting
 	case e.is(ErrFailed) && len(e.Seen) > 0:
 		return fmt.Sprintf("ended in status %q %s", e.Seen[len(e.Seen)-1].Status, waiting)
+	case e.is(ErrUnexpectedStatus) && len(e.Seen) > 0:
+		return fmt.Sprintf("met the unexpected status %q %s", e.Seen[len(e.Seen)-1].Status, waiting)
 	case e.is(ErrNotFound):
 		return "not found " + waiting
 	}
@@ -134,51 +157,10 @@ func (e *Error) facts() []fact {
 	if e.LastErr != nil && e.LastErr.Error() != ErrNotFound.Error() {
 		facts = append(facts, fact{"Last error", e.LastErr.Error()})
 	}
+	if e.unsent != "" {
+		facts = append(facts, fact{"Not sent", e.unsent + ", since too little time was left for it to finish"})
+	}
 	return facts
-}
-
-// Diagnostic turns the error of a wait into a diagnostic that says what happened
-// and what the user can do. The subject names the object, as in `container "web"`.
-// Any other error is reported as a failed request.
-//
-// For a nil error it returns nil, which [diag.Diagnostics.Append] ignores:
-//
-//	resp.Diagnostics.Append(statemachine.Diagnostic("database "+id, err))
-func Diagnostic(subject string, err error) diag.Diagnostic {
-	var e *Error
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, ErrInvalid):
-		return diag.NewErrorDiagnostic("Invalid Provider Implementation", fmt.Sprintf(
-			"This is a mistake in the provider, not in your configuration. Please report it to the provider's developers.\n\nFor %s: %s.",
-			subject, strings.TrimPrefix(err.Error(), ErrInvalid.Error()+": ")))
-	case !errors.As(err, &e):
-		return diag.NewErrorDiagnostic("Request Failed", fmt.Sprintf("For %s: %s", subject, err))
-	}
-
-	// Keep whatever the provider wrapped around the error.
-	headline := strings.TrimSuffix(strings.Replace(err.Error(), e.Error(), e.headline(), 1), ".")
-	lines := []string{fmt.Sprintf("For %s: %s.\n", subject, headline)}
-	for _, f := range e.facts() {
-		lines = append(lines, f.label+": "+f.text)
-	}
-	summary, advice := e.advice()
-	return diag.NewErrorDiagnostic(summary, strings.TrimSpace(strings.Join(lines, "\n"))+"\n\n"+advice)
-}
-
-func (e *Error) advice() (summary, advice string) {
-	switch {
-	case e.is(context.DeadlineExceeded):
-		return "Wait Timed Out", "The operation may still finish. Check the object, and if it only needs longer, raise the timeout and run again."
-	case e.is(context.Canceled):
-		return "Wait Interrupted", "The operation may still finish. Run a plan to see where it stands."
-	case e.is(ErrFailed):
-		return "Object Failed", "Waiting longer would not help. Correct the cause and run again."
-	case e.is(ErrNotFound):
-		return "Object Not Found", "Something else may have deleted it. Run a plan to see whether it has to be created again."
-	}
-	return "Request Failed", "Correct the cause and run again."
 }
 
 // round drops the digits of a duration that nobody reads.

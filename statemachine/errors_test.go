@@ -108,7 +108,7 @@ func TestFromHTTP(t *testing.T) {
 		err              error
 	}{
 		{400, "", "", never, errAPI},
-		{403, "5", "", never, errAPI},
+		{403, "", "", never, errAPI},
 		{404, "", "", never, statemachine.ErrNotFound},
 		{410, "", "", never, errAPI},
 		{501, "", "", never, errAPI},

@@ -16,11 +16,12 @@ import (
 // on it. T is the object as the API's client returns it. S is its status,
 // usually a string type; messages show it as fmt prints it.
 //
-// A status belongs to one class at most. One that is in none is waited out, so a
-// status that the API gains later breaks nothing.
+// A status is in at most one of Stable, Transient, Removing and Failed. Unless
+// Pending is set, a status that is declared nowhere is waited out, so one that the
+// API gains later breaks nothing.
 //
-// A Machine is a value that holds no state. Declare it once, use it from any
-// goroutine, and tune one wait by changing a copy.
+// A Machine is a value. Declare it once, use it from any goroutine, and tune one
+// wait by changing a copy.
 type Machine[T any, S comparable] struct {
 	// Status returns the object's status. It is required.
 	Status func(T) S
@@ -39,17 +40,29 @@ type Machine[T any, S comparable] struct {
 	// Failed lists the statuses that end a wait with [ErrFailed].
 	Failed []S
 
+	// Pending lists further statuses to wait out, such as "creating", and says that
+	// the declaration is complete: any status that is neither declared nor awaited
+	// then ends a wait with [ErrUnexpectedStatus]. [Machine.Read] is not affected.
+	Pending []S
+
 	// Reason returns the server's explanation of the object's status, or "". Errors
 	// show it to the user, so it must hold no secret.
 	Reason func(T) string
 
+	// Cause returns a failed object's own error, or nil. The error of a wait that
+	// ends on the object's status wraps it, for [errors.Is] and [errors.As]. Its text
+	// is shown to the user if there is no Reason.
+	Cause func(T) error
+
 	// Delay is the time before the first poll. In [Machine.Drive] it follows each
-	// action instead.
+	// action instead. It is never cut short: if the deadline comes first, the wait
+	// times out.
 	Delay time.Duration
 
 	// Hold is how long the awaited condition must last before it is believed. It is
 	// checked at least halfway and at the end, and a poll that contradicts it starts
-	// the hold again.
+	// the hold again. A failed status that the first poll finds may be left from an
+	// earlier change, so it too must last this long before it ends the wait.
 	Hold time.Duration
 
 	// NotFoundGrace is how long an object may go on being not found before a wait
@@ -61,12 +74,25 @@ type Machine[T any, S comparable] struct {
 	// time draws near, and frequent around it. It is a hint and never a limit.
 	Expected time.Duration
 
+	// Learned remembers how long waits took, so that later ones need no Expected.
+	// Give one [Durations] to all the waits for one kind of operation.
+	Learned *Durations
+
+	// PollAfter returns the server's advice on when to poll the object again, such as
+	// [RequestedDelay] reads from a 200 response, or zero if it gave none. Advice
+	// replaces the schedule. Only the last poll before the deadline may come sooner.
+	PollAfter func(T) time.Duration
+
+	// MinInterval is the least time from the end of one poll to the start of the
+	// next. No poll comes sooner, not even the last before the deadline.
+	MinInterval time.Duration
+
 	// ReadWait is how long [Machine.Read] waits for a status to pass before it
 	// collapses it. By default it does not wait.
 	ReadWait time.Duration
 
-	// BackOff makes the schedule of one wait, in place of the default and of
-	// Expected. It cannot end the wait: after [backoff.Stop], its last interval
+	// BackOff makes the schedule of one wait, in place of the default, Expected and
+	// Learned. It cannot end the wait: after [backoff.Stop], its last interval
 	// repeats until the context ends.
 	BackOff func() backoff.BackOff
 
@@ -110,8 +136,11 @@ func (m Machine[T, S]) Check() error {
 				quote(status), quote(stable))
 		}
 	}
-	if min(m.Delay, m.Hold, m.Expected, m.ReadWait) < 0 {
-		return invalid("one of Machine.Delay, Hold, Expected and ReadWait is negative; leave it zero for none")
+	if i := slices.IndexFunc(m.Pending, m.failed); i >= 0 {
+		return invalid("status %s is in both Machine.Pending and Machine.Failed; keep it in one", quote(m.Pending[i]))
+	}
+	if min(m.Delay, m.Hold, m.Expected, m.MinInterval, m.ReadWait) < 0 {
+		return invalid("one of Machine.Delay, Hold, Expected, MinInterval and ReadWait is negative; leave it zero for none")
 	}
 	return nil
 }
@@ -146,8 +175,10 @@ func (m Machine[T, S]) removing(status S) bool { return slices.Contains(m.Removi
 func (m Machine[T, S]) failed(status S) bool   { return slices.Contains(m.Failed, status) }
 
 func (m Machine[T, S]) declared(status S) bool {
-	return m.stable(m.Collapse(status)) || m.removing(status) || m.failed(status)
+	return m.stable(m.Collapse(status)) || m.removing(status) || m.failed(status) || slices.Contains(m.Pending, status)
 }
+
+func (m Machine[T, S]) unexpected(status S) bool { return len(m.Pending) > 0 && !m.declared(status) }
 
 func quote[S comparable](status S) string { return fmt.Sprintf("%q", fmt.Sprint(status)) }
 

@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	shortestInterval = time.Second
-	longestInterval  = 14 * time.Second
-	// longestEarlyInterval applies well before the expected duration.
-	longestEarlyInterval = time.Minute
+	shortestInterval = 1500 * time.Millisecond
+	longestInterval  = 10 * time.Second
 	// shortestSharedInterval applies under a Poller, where some wait is nearly always
 	// young, and its eagerness would set the pace for all.
 	shortestSharedInterval = 3 * time.Second
@@ -19,12 +17,14 @@ const (
 // schedule is the default [backoff.BackOff]. Its interval depends on the time
 // elapsed and not on the number of polls, so slow or extra polls do not bend it.
 //
-// A doubling schedule spends its calls in the first second and is at its slowest
-// within half a minute. When any order of duration is as likely as any other, the
-// fewest calls for a given lag come from growing with about the square root of
-// the time elapsed. BenchmarkSchedule and BenchmarkExpected measure the constants.
+// One principle sets it. For a given mean lag, the fewest calls are made by polling
+// at a rate proportional to the square root of the hazard: the chance that an
+// operation which is still going on ends in the next second. [usualInterval]
+// applies that when nothing is known of the duration, and a [forecast] when there
+// is a hint or there are lessons. BenchmarkWaiting measures the constants.
 type schedule struct {
 	expected time.Duration
+	learned  *Durations
 	start    time.Time
 }
 
@@ -32,22 +32,36 @@ func (s *schedule) Reset() { s.start = time.Now() }
 
 func (s *schedule) NextBackOff() time.Duration {
 	// The jitter keeps objects that were created together from polling together.
-	return scale(s.interval(time.Since(s.start)), 0.9+0.2*rand.Float64())
+	return scale(s.forecast().interval(time.Since(s.start)), 0.9+0.2*rand.Float64())
 }
 
-func (s *schedule) interval(elapsed time.Duration) time.Duration {
-	usual := min(max(scale(time.Second, 1.2*math.Pow(elapsed.Seconds(), 0.4)), shortestInterval), longestInterval)
-	opens, closes := scale(s.expected, 0.7), scale(s.expected, 2)
-	switch {
-	case elapsed >= closes:
-		return usual
-	case elapsed >= opens:
-		return scale(usual, 0.6)
-	default:
-		// Doubling bounds the lag of an early failure, or of a hint that is far too
-		// long, by the time elapsed. Halving the rest closes in on the likely times.
-		return max(usual, min(elapsed, (opens-elapsed)/2, longestEarlyInterval))
+// nextShared is the interval under a Poller. The shortest of all the waits'
+// intervals decides there, so jitter, or one wait's haste around its likeliest
+// time, would be paid for all the time.
+func (s *schedule) nextShared() time.Duration {
+	elapsed := time.Since(s.start)
+	return max(s.forecast().interval(elapsed), scale(usualInterval(elapsed), sharedFloor), shortestSharedInterval)
+}
+
+var sharedFloor = 0.9
+
+// firstWorthwhile is the time before which earlier waits say that a poll is not
+// worth a list call of its own.
+func (s *schedule) firstWorthwhile() time.Time {
+	if f := s.forecast(); f.lessons > 0 && f.interval(0) > shortestSharedInterval {
+		return s.start.Add(longestInterval)
 	}
+	return s.start
+}
+
+// forecast is made anew for each poll, since a sibling may have finished meanwhile.
+func (s *schedule) forecast() forecast { return newForecast(s.expected, s.learned.all()) }
+
+// usualInterval takes any order of duration to be as likely as any other, so that
+// the hazard falls about as one over the time elapsed. The upper bound keeps the
+// lag of a long operation at five seconds.
+func usualInterval(elapsed time.Duration) time.Duration {
+	return min(max(scale(time.Second, 1.6*math.Sqrt(elapsed.Seconds())), shortestInterval), longestInterval)
 }
 
 func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

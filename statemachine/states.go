@@ -28,6 +28,16 @@ type States[T any, S comparable] struct {
 	// Default names the state of an object whose configuration sets none. Without
 	// it, such an object is left as it is, and its state is only reported.
 	Default string
+
+	// RetryUpdate lists the Machine's failed statuses that another update can cure,
+	// such as "update_failed". An object in one of them is updated and not replaced,
+	// even if the API already shows every setting as configured.
+	//
+	// The resource's Update must then send its settings although none differs from
+	// the prior state. When nothing else has changed, the framework leaves the other
+	// computed attributes known, so let ModifyPlan make unknown any that the update
+	// will change, such as an etag.
+	RetryUpdate []S
 }
 
 // A State is one value of the state attribute.
@@ -74,6 +84,8 @@ func (s States[T, S]) Create(ctx context.Context, get Getter[T], planned types.S
 // Update drives the object to its planned state, if that differs from the prior
 // one. Otherwise it only fetches the object, so that an unrelated update does not
 // undo what ignore_changes allows. Take planned from the plan, never the config.
+// An object that it finds in a status of RetryUpdate is driven in either case, so
+// a failure that outlasts the Machine's Hold is an error.
 //
 // After an error, the state is the one that the object is really in.
 func (s States[T, S]) Update(ctx context.Context, get Getter[T], prior, planned types.String) (Observation[T], error) {
@@ -81,6 +93,9 @@ func (s States[T, S]) Update(ctx context.Context, get Getter[T], prior, planned 
 		return s.change(ctx, get, prior, planned)
 	}
 	seen, err := s.Read(ctx, get, prior)
+	if err == nil && prints(s.RetryUpdate, seen.Status.ValueString()) {
+		seen, err = s.change(ctx, get, prior, planned)
+	}
 	if err == nil {
 		seen.State = planned // Drift since the plan is for the next refresh to report.
 	}
@@ -172,6 +187,11 @@ func (s States[T, S]) Check() error {
 	}
 	if err := s.Machine.checkCanSettle(); err != nil {
 		return err
+	}
+	for _, status := range s.RetryUpdate {
+		if !s.Machine.failed(status) {
+			return invalid("States.RetryUpdate names status %s, which is not in Machine.Failed; add it there", quote(status))
+		}
 	}
 	if len(s.Values) == 0 {
 		return invalid("States.Values is empty; list the states that a user may set")

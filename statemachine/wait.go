@@ -11,10 +11,10 @@ import (
 // Targets are taken literally: a transient status does not count as the one that
 // it stands for.
 //
-// It ends early on a failed status that is not a target, on an object that stays
-// not found, and on an error from get that is not retryable. Like every wait, it
-// returns the last object that it saw beside an error, or the zero T if it saw
-// none.
+// It ends early on a failed or unexpected status that is not a target, on an
+// object that stays not found, and on an error from get that is not retryable.
+// Like every wait, it returns the last object that it saw beside an error, or the
+// zero T if it saw none.
 func (m Machine[T, S]) WaitFor(ctx context.Context, get Getter[T], targets ...S) (T, error) {
 	mistake := m.checkDeclared("WaitFor", targets)
 	if len(targets) == 0 {
@@ -36,7 +36,9 @@ func (m Machine[T, S]) Settle(ctx context.Context, get Getter[T]) (T, error) {
 // [Machine.WaitFor]. A failed status ends it whatever done would say.
 //
 // Use it after an update, when the status alone cannot tell "finished" from "not
-// begun": let done check both the status and the value that was changed.
+// begun": let done check both the status and the value that was changed. If the
+// previous update failed, the API may show that failure for a while longer; set
+// Hold to outlast it.
 func (m Machine[T, S]) Until(ctx context.Context, get Getter[T], done func(T) bool) (T, error) {
 	var mistake error
 	if done == nil {
@@ -53,12 +55,12 @@ func (m Machine[T, S]) Until(ctx context.Context, get Getter[T], done func(T) bo
 // deleting it is the cure. One that fails later ends the wait with [ErrFailed].
 func (m Machine[T, S]) WaitGone(ctx context.Context, get Getter[T]) error {
 	w := m.begin(get, "the object to be gone", nil)
-	w.postpone(m.Delay)
+	w.followWrite()
 	for w.poll(ctx) {
-		if w.holds(!w.found, m.Hold) {
+		if w.reached(!w.found) {
 			return nil
 		}
-		if w.found && w.changes > 1 {
+		if w.found && (w.changes > 1 || !m.failed(w.status)) {
 			w.endIfLost()
 		}
 	}
@@ -70,14 +72,20 @@ func (m Machine[T, S]) WaitGone(ctx context.Context, get Getter[T]) error {
 // object, it lets the object settle and calls do again.
 //
 // It does not wait for what do began: the object that it returns is the one that
-// do was given. Delay and Hold do not apply.
+// do was given. Delay, Hold, Expected and Learned do not apply. Near the deadline,
+// and after [ErrNotFound], do is treated as an [Action] is.
+//
+// It relies on the API to refuse a second change, and keeps no two callers apart.
+// Where do writes back something that it has read, hold a key of [Locks] too.
 func (m Machine[T, S]) WhenSettled(ctx context.Context, get Getter[T], do func(context.Context, T) error) (T, error) {
 	mistake := m.checkCanSettle()
 	if do == nil {
 		mistake = invalid("the function of WhenSettled is nil; pass one, or call Settle")
 	}
-	m.Expected = 0
+	mistake = cmp.Or(m.Check(), mistake)
+	m.Hold, m.Expected, m.Learned = 0, 0, nil
 	w := m.begin(get, "the object to accept a change", mistake)
+	w.writes = true
 	for w.poll(ctx) {
 		if !w.found || !m.stable(w.status) {
 			w.endIfLost()
@@ -90,7 +98,7 @@ func (m Machine[T, S]) WhenSettled(ctx context.Context, get Getter[T], do func(c
 
 // Read fetches the object for a resource's Read, and returns it with a status
 // that is never a transient one: after waiting for up to ReadWait, it collapses
-// the status. Delay, Hold and Expected do not apply.
+// the status. Delay, Hold, Expected and Learned do not apply.
 //
 // An object that is not found, or still Removing, gives [ErrNotFound] with no
 // grace. A failed or undeclared status is returned as it is, with no error, since
@@ -103,14 +111,18 @@ func (m Machine[T, S]) Read(ctx context.Context, get Getter[T]) (T, S, error) {
 }
 
 func (m Machine[T, S]) read(ctx context.Context, get Getter[T]) *waiter[T, S] {
-	m.Expected = 0
+	m.Expected, m.Learned, m.NotFoundGrace = 0, nil, -1
 	w := m.begin(get, "the object to be read", nil)
+	w.urgent = true
 	for w.poll(ctx) {
-		if !w.found || m.stable(w.status) || m.failed(w.status) || w.lasted(w.start, m.ReadWait) {
+		if !w.found || m.stable(w.status) || m.failed(w.status) {
+			break
+		}
+		if w.lasted(w.start, m.ReadWait) || w.earliest().After(w.start.Add(m.ReadWait)) {
 			break
 		}
 	}
-	if w.found && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if w.found && errors.Is(w.err, ErrTimedOut) {
 		w.err = nil // The deadline only cut ReadWait short.
 	}
 	if w.err == nil && (!w.found || m.removing(w.status)) {
@@ -119,12 +131,12 @@ func (m Machine[T, S]) read(ctx context.Context, get Getter[T]) *waiter[T, S] {
 	return w
 }
 
-// until waits for reached, which is asked only about an object that was found.
-func (w *waiter[T, S]) until(ctx context.Context, reached func() bool) (T, error) {
-	w.postpone(w.Delay)
+// until waits for done, which is asked only about an object that was found.
+func (w *waiter[T, S]) until(ctx context.Context, done func() bool) (T, error) {
+	w.followWrite()
 	for w.poll(ctx) {
-		ok := w.found && reached()
-		if w.holds(ok, w.Hold) {
+		ok := w.found && done()
+		if w.reached(ok) {
 			break
 		}
 		if !ok {
@@ -134,14 +146,21 @@ func (w *waiter[T, S]) until(ctx context.Context, reached func() bool) (T, error
 	return w.object, w.err
 }
 
-// endIfLost ends the wait if the object has failed, or has used up its grace.
+// endIfLost ends the wait if the object has failed, has an unexpected status, or
+// has used up its grace.
 func (w *waiter[T, S]) endIfLost() {
 	switch {
-	case w.found && w.failed(w.status):
-		w.end(ErrFailed)
-	case w.found:
-	case w.seen && w.removing(w.status), w.lasted(w.changed, cmp.Or(w.NotFoundGrace, defaultNotFoundGrace)):
-		w.end(ErrNotFound)
+	case !w.found:
+		if w.seen && w.removing(w.status) || w.lasted(w.changed, w.grace()) {
+			w.end(ErrNotFound)
+		}
+	case !w.failed(w.status) && !w.unexpected(w.status):
+	case w.opening != nil && *w.opening == w.status && !w.lasted(w.changed, w.Hold):
+		// The API may still be showing how the change before this one ended.
+	case w.failed(w.status):
+		w.endOnStatus(ErrFailed)
+	default:
+		w.endOnStatus(ErrUnexpectedStatus)
 	}
 }
 

@@ -192,7 +192,7 @@ func TestReadyTwoSecondsBeforeTheDeadlineIsASuccess(t *testing.T) {
 		case 2:
 			m.Expected = time.Hour
 		case 3:
-			m.Delay = time.Hour
+			m.Delay = timeout / 2
 		case 4:
 			m.Hold, latency = time.Minute, latency/3
 		}
@@ -300,7 +300,7 @@ func TestExpectedMovesPollsTowardsThatTime(t *testing.T) {
 			return last - first
 		}
 		early, near, late := during(2*time.Minute), during(15*time.Minute), during(45*time.Minute)
-		if early < 9 || early > 12 || near < 65 || late < 38 || late > 48 {
+		if early > 36 || near < 65 || late < 55 || late > 65 {
 			t.Errorf("polls in ten minutes: %d early, %d near the expected time, %d late", early, near, late)
 		}
 	})

@@ -25,10 +25,11 @@ type waiter[T any, S comparable] struct {
 	get     Getter[T]
 	awaited string
 
-	object T // the last one found
-	status S
-	seen   bool // whether any poll found the object
-	found  bool // whether the last answered poll did
+	object  T // the last one found
+	status  S
+	opening *S   // the status in the first answer, if that had one
+	seen    bool // whether any poll found the object
+	found   bool // whether the last answered poll did
 
 	changes   int       // how many different answers have followed one another
 	changed   time.Time // when the last of them was first seen
@@ -36,18 +37,23 @@ type waiter[T any, S comparable] struct {
 	history   []Sighting
 	lastErr   error // the last error that was ridden out
 
+	pendingAt, doneBy time.Time // the polls between which the operation finished
+	unlisted          time.Time // since when list calls have failed as not found
+	missing           refusal   // of the last action, if it failed as not found
+	unsent            string    // the action that there was no time for
+
 	err error // why the wait ended
 }
 
 // begin starts a wait. If the declaration or the call has a mistake, the wait has
 // already ended.
 func (m Machine[T, S]) begin(get Getter[T], awaited string, mistake error) *waiter[T, S] {
-	w := &waiter[T, S]{Machine: m, get: get, awaited: awaited, pace: pace{start: time.Now(), hold: m.Hold}}
+	w := &waiter[T, S]{Machine: m, get: get, awaited: awaited, pace: pace{start: time.Now(), hold: m.Hold, least: m.MinInterval}}
 	if get == nil {
 		mistake = invalid("the get function is nil; pass one that fetches the object")
 	}
 	if w.err = cmp.Or(m.Check(), mistake); w.err == nil {
-		w.err = w.restart(m.BackOff, m.Expected)
+		w.err = w.restart(m.BackOff, m.Expected, m.Learned)
 	}
 	return w
 }
@@ -57,68 +63,95 @@ func (m Machine[T, S]) begin(get Getter[T], awaited string, mistake error) *wait
 func (w *waiter[T, S]) poll(ctx context.Context) bool {
 	for w.err == nil {
 		ticket := w.sleep(ctx)
-		if ctx.Err() != nil {
-			w.end(ctx.Err())
+		if !w.awake(ctx) {
+			ticket.giveUpSeat()
 			break
 		}
-		asked := time.Now()
-		object, err := w.get(withTicket(ctx, ticket))
-		w.polled(asked, ticket)
-
+		object, err := w.ask(ctx, ticket)
 		switch {
 		case err == nil && isNil(object):
 			w.err = invalid("the get function returned a nil object and no error; return ErrNotFound for a missing object")
 		case err == nil:
 			w.recordFound(ctx, object)
 			return true
+		case ticket.wasQueued():
+			// The get function's own timeout ran out in a Poller's queue, which says
+			// nothing of the API. The next poll does its queueing in sleep.
 		case errors.Is(err, ErrNotFound):
 			w.recordMissing(ctx, err)
 			return true
 		default:
-			w.rideOut(ctx, err)
+			w.rideOut(ctx, w.excuse(err))
 		}
 	}
 	return false
 }
 
-// act calls do with the object, and reports whether it succeeded.
-func (w *waiter[T, S]) act(ctx context.Context, name string, do func(context.Context, T) error) bool {
-	tflog.Debug(ctx, "Running action", map[string]any{"action": name, "status": fmt.Sprint(w.status), "awaited": w.awaited})
-	err := do(ctx, w.object)
-	if err == nil {
-		return true
+// ask calls the get function once.
+func (w *waiter[T, S]) ask(ctx context.Context, t *ticket) (T, error) {
+	defer w.polled(time.Now(), t)
+	defer t.giveUpSeat()
+	return w.get(withTicket(ctx, t))
+}
+
+// followWrite says that the next poll is the first after a request that began an
+// operation.
+func (w *waiter[T, S]) followWrite() {
+	w.postpone(w.Delay)
+	w.patient = true
+}
+
+// awake reports whether the wait may go on, and ends it if its context has ended.
+func (w *waiter[T, S]) awake(ctx context.Context) bool {
+	if err := ended(ctx); err != nil {
+		w.end(err)
 	}
-	if errors.Is(err, ErrNotFound) {
-		// Only a poll can say that the object is gone, so just the text is kept.
-		delay, _ := retryDelay(err)
-		err = RetryAfter(errors.New(err.Error()), delay)
-	}
-	w.rideOut(ctx, fmt.Errorf("%s: %w", name, err))
-	return false
+	return w.err == nil
 }
 
 // rideOut notes a retryable error, and ends the wait on any other.
 func (w *waiter[T, S]) rideOut(ctx context.Context, err error) {
 	delay, retry := retryDelay(err)
-	switch {
-	case ctx.Err() != nil:
+	switch over := ended(ctx); {
+	case over != nil:
 		// Rather than repeat that time ran out, keep what the server last said.
-		if !errors.Is(err, ctx.Err()) || w.lastErr == nil && err.Error() != ctx.Err().Error() {
+		if !errors.Is(err, over) || w.lastErr == nil && err.Error() != over.Error() {
 			w.lastErr = err
 		}
-		w.end(ctx.Err())
+		w.end(over)
 	case retry:
 		// An error's text may quote a request or an object, so it is not logged.
 		tflog.Debug(ctx, "Retrying after an error", map[string]any{"retry_after": delay.String(), "awaited": w.awaited})
 		w.lastErr = err
-		w.notBefore = time.Now().Add(delay)
+		w.postpone(delay)
 	default:
-		w.end(err)
+		e := w.end(err)
+		e.foreign = e.is(context.DeadlineExceeded) || e.is(context.Canceled)
 	}
 }
 
+// excuse makes a list call's "not found" retryable for as long as a new object
+// may take to appear.
+func (w *waiter[T, S]) excuse(err error) error {
+	if _, retry := retryDelay(err); retry || !errors.Is(err, errListRefused) {
+		return err
+	}
+	if w.unlisted.IsZero() {
+		w.unlisted = time.Now()
+	}
+	if w.lasted(w.unlisted, w.grace()) {
+		return err
+	}
+	return Retryable(err)
+}
+
+func (w *waiter[T, S]) grace() time.Duration { return cmp.Or(w.NotFoundGrace, defaultNotFoundGrace) }
+
 func (w *waiter[T, S]) recordFound(ctx context.Context, object T) {
 	status := w.Status(object)
+	if w.changes == 0 {
+		w.opening = &status
+	}
 	if !w.found || status != w.status {
 		w.recordChange(ctx, Sighting{Status: fmt.Sprint(status)})
 	}
@@ -126,6 +159,10 @@ func (w *waiter[T, S]) recordFound(ctx context.Context, object T) {
 		w.lastErr = nil // A timeout must not match ErrNotFound once the object has appeared.
 	}
 	w.object, w.status, w.seen, w.found = object, status, true, true
+	w.unlisted = time.Time{}
+	if w.PollAfter != nil {
+		w.advice = w.PollAfter(object)
+	}
 	if w.Progress != nil {
 		w.Progress(ctx, object, time.Since(w.start))
 	}
@@ -135,7 +172,9 @@ func (w *waiter[T, S]) recordMissing(ctx context.Context, err error) {
 	if w.found || w.changes == 0 {
 		w.recordChange(ctx, Sighting{NotFound: true})
 	}
-	w.found, w.lastErr = false, err
+	w.found, w.lastErr, w.advice = false, err, 0
+	delay, _ := retryDelay(err)
+	w.postpone(delay)
 }
 
 func (w *waiter[T, S]) recordChange(ctx context.Context, s Sighting) {
@@ -154,30 +193,57 @@ func (w *waiter[T, S]) timeLastSighting() {
 	}
 }
 
-// holds reports whether the awaited condition, given for each answer, has been
-// true for d without a break.
-func (w *waiter[T, S]) holds(ok bool, d time.Duration) bool {
+// reached reports whether the awaited condition, given for each answer, has been
+// true for the hold time without a break. If so, the wait has succeeded.
+func (w *waiter[T, S]) reached(ok bool) bool {
 	if !ok {
-		w.heldSince = time.Time{}
+		w.heldSince, w.pendingAt = time.Time{}, w.asked
 		return false
 	}
 	if w.heldSince.IsZero() {
-		w.heldSince = time.Now()
+		w.heldSince, w.doneBy = time.Now(), w.asked
 	}
-	return w.lasted(w.heldSince, d)
+	if !w.lasted(w.heldSince, w.hold) {
+		return false
+	}
+	w.Learned.add(later(w.pendingAt, w.began).Sub(w.began), w.doneBy.Sub(w.began))
+	return true
 }
 
-// end ends the wait with an [Error].
-func (w *waiter[T, S]) end(cause error) {
+// end ends the wait, and returns its error for the caller to add to.
+func (w *waiter[T, S]) end(why error) *Error {
 	w.timeLastSighting()
 	e := &Error{
-		Err: cause, Awaited: w.awaited, Elapsed: time.Since(w.start),
-		Seen: w.history, LastErr: w.lastErr, omitted: w.changes - len(w.history),
+		Err: why, Awaited: w.awaited, Elapsed: time.Since(w.start),
+		Seen: w.history, LastErr: w.lastErr, omitted: w.changes - len(w.history), unsent: w.unsent,
 	}
 	if w.seen && w.Reason != nil {
 		e.Reason = w.Reason(w.object)
 	}
 	w.err = e
+	return e
+}
+
+// endOnStatus ends the wait because of the object's status, which the object may
+// explain with an error of its own.
+func (w *waiter[T, S]) endOnStatus(why error) {
+	e := w.end(why)
+	if w.Cause == nil {
+		return
+	}
+	// A Cause that returns the object's field of a pointer type may give a typed nil.
+	if cause := w.Cause(w.object); !isNil(cause) {
+		e.cause, e.Reason = cause, cmp.Or(e.Reason, cause.Error())
+	}
+}
+
+// ended is ctx.Err, except that it does not lag behind the deadline. A dialer
+// keeps its own timer for that moment, and may report it first.
+func ended(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok && ctx.Err() == nil && !time.Now().Before(deadline) {
+		return context.DeadlineExceeded
+	}
+	return ctx.Err()
 }
 
 func isNil[T any](object T) bool {
