@@ -50,6 +50,13 @@ func (f ordinary) applied(s *site)              { s.state[f.id] = s.answer[f.id]
 func (ordinary) failed(*site)                   {}
 func (ordinary) restores(string) bool           { return false }
 
+func orElse(v, other any) any {
+	if v == nil {
+		return other
+	}
+	return v
+}
+
 func orNull(v any) any {
 	if v == unknown {
 		return nil
@@ -95,12 +102,14 @@ const (
 
 // A note is what the docs say that the library remembers of an attribute or an element.
 type note struct {
-	found  bool // an element that Read found
-	seen   bool // a twin that the rule has seen
-	owed   bool // a rotation that failed
-	status status
-	sent   any // the write-only value whose digest is kept
-	keys   any // its keys, if it is a map
+	found     bool // an element that Read found
+	seen      bool // a twin that the rule has seen
+	filled    bool // a request that FillOnImport stored
+	owed      bool // a rotation that failed
+	status    status
+	inherited bool // the digest is an older release's own
+	sent      any  // the write-only value whose digest is kept
+	keys      any  // its keys, if it is a map
 }
 
 // A call is one Read, or one plan with its apply, as the model sees it.

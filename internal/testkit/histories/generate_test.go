@@ -9,7 +9,7 @@ import (
 // makers draw the fields. One that is listed twice is drawn twice as often.
 func makers() []func(*dice, *scope) field {
 	return []func(*dice, *scope) field{
-		newPlain, newPatch, newPair, newPair, newPair, newDerived, newSpelled,
+		newPlain, newPatch, newPair, newPair, newPair, newDerived, newEquivalent, newEquivalent, newExpiry,
 		newSecret, newSecret, newGenerated, newCreateOnly, newTracked, newTracked, newUsedOnce,
 	}
 }
@@ -37,6 +37,7 @@ func pick[T any](d *dice, choices ...T) T { return choices[d.IntN(len(choices))]
 type scope struct {
 	parent             *scope
 	inSet, inAttribute bool
+	keepsEmpty         bool // KeepEmpty holds for all that is in it
 	singleBlock        bool
 	drawn              []field
 	count              int
@@ -72,9 +73,9 @@ func (sc *scope) someInputs(d *dice) (inputs []ref) {
 }
 
 // flag adds a bool for a rule to look at. It may have a rule of its own.
-func (sc *scope) flag(d *dice) string {
+func (sc *scope) flag(d *dice, mayHaveRule bool) string {
 	var f field = &plain{ordinary: sc.next("flag"), Kind: boolean}
-	if d.chance(2) && rewritten {
+	if mayHaveRule && d.chance(2) {
 		f = &pair{ordinary: ordinary{f.name()}, Kind: boolean, Mode: optional}
 	}
 	sc.add(f)
@@ -98,7 +99,8 @@ func (sc *scope) fields(d *dice, count int) []field {
 func draw(seed uint64, number, steps int, can features) history {
 	d := &dice{rand.New(rand.NewPCG(seed, uint64(number))), can}
 	root := &scope{drawn: []field{&identifier{output{ordinary{"id"}}}, &etag{output{ordinary{"etag"}}}, &plain{ordinary: ordinary{"note"}, Kind: text}}}
-	h := history{number: number, naming: naming{salt: d.Uint32()}, fields: root.fields(d, 2+d.IntN(3))}
+	root.keepsEmpty = d.chance(6)
+	h := history{number: number, everywhere: root.keepsEmpty, naming: naming{salt: d.Uint32()}, fields: root.fields(d, 2+d.IntN(3))}
 	for w := newWorld(h.fields); len(h.steps) < steps; {
 		s := d.step(w, len(h.steps) == 0)
 		if next := w.clone(); next.take(s).open == "" {
@@ -140,7 +142,7 @@ func (d *dice) step(w *world, first bool) (s step) {
 			add(event{what: pick(d, failsEarly, failsLate, failsLate, failsLate, crashesEarly, crashesLate)})
 			add(when(d.chance(3), event{what: savesPlan})...)
 		default:
-			add(event{what: pick(d, append([]happening{imports, imports, imports, imports, replaces, vanishes}, when(d.moves && rewritten, moves, moves)...)...)})
+			add(event{what: pick(d, append([]happening{imports, imports, imports, imports, replaces, vanishes}, when(d.moves, moves, moves)...)...)})
 		}
 	}
 	return s
@@ -214,6 +216,3 @@ func (d *dice) drift(w *world) []event {
 	}
 	return nil
 }
-
-// rewritten lets in the events whose right results the engine does not give yet.
-const rewritten = false

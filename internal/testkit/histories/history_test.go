@@ -10,10 +10,11 @@ import (
 
 // A history is a schema, and one user's dealings with one resource of it.
 type history struct {
-	number int
-	naming naming
-	fields []field
-	steps  []step
+	number     int
+	naming     naming
+	everywhere bool // Everywhere(KeepEmpty())
+	fields     []field
+	steps      []step
 }
 
 // A step is some events, and then one apply.
@@ -128,15 +129,8 @@ func bare(fields []field) object {
 func describe(fields []field, indent string) string {
 	var all strings.Builder
 	for _, f := range fields {
-		v := reflect.ValueOf(f).Elem()
-		var drawn []string
-		for i := range v.NumField() {
-			if about := v.Type().Field(i); about.IsExported() && !v.Field(i).IsZero() {
-				drawn = append(drawn, strings.TrimSuffix(fmt.Sprint(about.Name, ": ", v.Field(i)), ": true"))
-			}
-		}
-		if drawn != nil || v.Type().Name() == "generated" {
-			fmt.Fprintf(&all, "%s%s {%s}\n", indent, f.name(), strings.Join(drawn, ", "))
+		if f.name() != "id" && f.name() != "etag" {
+			fmt.Fprintf(&all, "%s%s %s\n", indent, f.name(), drawn(reflect.ValueOf(f).Elem()))
 		}
 		if n, ok := f.(*nest); ok {
 			all.WriteString(describe(n.fields, indent+"  "))
@@ -145,10 +139,27 @@ func describe(fields []field, indent string) string {
 	return all.String()
 }
 
+func drawn(v reflect.Value) string {
+	var parts []string
+	for i := range v.NumField() {
+		switch about, part := v.Type().Field(i), v.Field(i); {
+		case !about.IsExported() || part.IsZero():
+		case part.Kind() == reflect.Struct:
+			parts = append(parts, about.Name+": "+drawn(part))
+		default:
+			parts = append(parts, strings.TrimSuffix(fmt.Sprint(about.Name, ": ", part), ": true"))
+		}
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
 // String tells the history, with each configuration that differs from the one before.
 func (h history) String() string {
 	var all strings.Builder
 	all.WriteString("schema:\n" + describe(h.fields, "  "))
+	if h.everywhere {
+		all.WriteString("  Everywhere(KeepEmpty())\n")
+	}
 	last := ""
 	for i, sc := range h.scripts() {
 		fmt.Fprintf(&all, "step %d (%s):\n", i+1, sc.want.action)

@@ -150,6 +150,7 @@ func (w *world) prepare(s step) script {
 	case s.has(moves):
 		sc.move = true
 		w.moves++
+		maps.DeleteFunc(w.notes, func(_ string, n note) bool { return n.inherited }) // The author's own keys stay behind.
 	case s.has(replaces):
 		sc.replace = true
 	}
@@ -278,7 +279,8 @@ func (w *world) apply(s *site, sc *script) {
 	}
 
 	if sc.older {
-		w.state, w.origin, w.notes = withoutHelpers(w.fields, w.state), unrecorded, map[string]note{}
+		w.state, w.origin = withoutHelpers(w.fields, w.state), unrecorded
+		maps.DeleteFunc(w.notes, func(_ string, n note) bool { return !n.inherited })
 	}
 }
 

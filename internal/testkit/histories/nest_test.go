@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -16,10 +17,11 @@ import (
 type layout string
 
 const (
-	single    layout = "single"
-	keyedList layout = "keyed list"
-	keyedSet  layout = "keyed set"
-	mapped    layout = "map"
+	single     layout = "single"
+	keyedList  layout = "keyed list"
+	keyedSet   layout = "keyed set"
+	mapped     layout = "map"
+	positional layout = "list by position"
 )
 
 // nest is a nested attribute or block. It passes every call on to the fields of its elements.
@@ -27,30 +29,31 @@ type nest struct {
 	ordinary
 	Layout layout
 	Block  bool
+	Same   sameness // only KeepEmpty
 	fields []field
 }
 
 func newNest(d *dice, sc *scope) field {
-	f := &nest{ordinary: sc.next("nest"), Layout: pick(d, single, keyedList, keyedList, keyedSet, mapped)}
+	f := &nest{ordinary: sc.next("nest"), Layout: pick(d, single, keyedList, keyedList, keyedSet, mapped, positional)}
+	f.Same = sameness{Empty: sc.keepsEmpty || d.chance(8), Inherited: sc.keepsEmpty}
 	f.Block = f.Layout != mapped && !sc.inAttribute && d.chance(2)
-	inner := &scope{parent: sc, inSet: sc.inSet || f.Layout == keyedSet, inAttribute: sc.inAttribute || !f.Block, singleBlock: f.Block && f.Layout == single}
-	f.fields = append(when[field](f.keyed(), &key{ordinary{keyID}}), inner.fields(d, 1+d.IntN(3))...)
+	inner := &scope{
+		parent: sc, keepsEmpty: f.Same.Empty, inSet: sc.inSet || f.Layout == keyedSet, inAttribute: sc.inAttribute || !f.Block,
+		singleBlock: f.Block && f.Layout == single,
+	}
+	key := &equivalent{ordinary{keyID}, text, required, sameness{Fold: d.chance(4)}}
+	f.fields = append(when[field](f.keyed(), key), inner.fields(d, 1+d.IntN(3))...)
 	return f
 }
 
+// keyID is the attribute that KeyedBy names.
 const keyID = "key"
-
-// key is the attribute that KeyedBy names.
-type key struct{ ordinary }
-
-func (f *key) attributes(naming) []attribute {
-	return []attribute{{id: f.id, kind: text, mode: required}}
-}
 
 func (f *nest) keyed() bool { return f.Layout == keyedList || f.Layout == keyedSet }
 
 func (f *nest) attributes(n naming) []attribute {
-	return []attribute{{id: f.id, mode: optional, nest: f, rules: when[any](f.keyed(), pm.KeyedBy(n.of(keyID)))}}
+	rules := slices.Concat(when[any](f.keyed(), pm.KeyedBy(n.of(keyID))), when[any](f.Layout == positional, pm.ByPosition()), f.Same.rules(""))
+	return []attribute{{id: f.id, mode: optional, nest: f, rules: rules}}
 }
 
 func (f *nest) attribute(n naming, withRules bool, m []any) schema.Attribute {
@@ -125,8 +128,14 @@ func (f *nest) elements(v any) (all []element) {
 			all = append(all, element{key, v[key].(object)})
 		}
 	}
-	for _, item := range items(v) {
-		all = append(all, element{item.(object)[keyID], item.(object)})
+	for i, item := range items(v) {
+		key := item.(object)[keyID]
+		if word, ok := key.(string); ok {
+			key = strings.ToLower(word) // A server may answer with a key in capitals.
+		} else if f.Layout == positional {
+			key = strconv.Itoa(i)
+		}
+		all = append(all, element{key, item.(object)})
 	}
 	return all
 }
@@ -168,11 +177,17 @@ func (f *nest) edit(d *dice, config object) object {
 	for _, e := range f.elements(config[f.id]) {
 		keys = append(keys, e.key.(string))
 	}
-	switch key := pick(d, "a", "b", "c"); {
+	key := pick(d, "a", "b", "c")
+	if f.Layout == positional {
+		key = strconv.Itoa(min(d.IntN(3), len(keys)))
+	}
+	switch {
 	case len(keys) > 0 && d.chance(6):
 		return object{f.id: nil}
 	case f.Layout == single:
 		keys = arrangement{onlyKey}
+	case !slices.Contains(keys, key) && f.Layout == positional:
+		keys = append(keys, key)
 	case !slices.Contains(keys, key):
 		keys = slices.Insert(keys, d.IntN(len(keys)+1), key)
 	case d.chance(2):
@@ -220,9 +235,8 @@ func (f *nest) answer(stored, answer object) {
 	for i, e := range all {
 		all[i].object = answerAll(f.fields, e.object)
 	}
-	if answer[f.id] = f.collect(all, stored[f.id]); f.keyed() {
-		// It does not tell an empty list from none, which KeyedBy has to mend.
-		answer[f.id] = f.collect(all, nil)
+	if answer[f.id] = f.collect(all, stored[f.id]); (f.keyed() || f.Same.Empty) && isEmpty(stored[f.id]) {
+		answer[f.id] = nil // KeyedBy or KeepEmpty has to mend this.
 	}
 }
 
@@ -268,6 +282,9 @@ func (f *nest) refresh(s *site) {
 	}
 	if f.keyed() && len(items(s.prior[f.id])) == 0 {
 		like = s.prior[f.id]
+	}
+	if f.Same.Empty && isEmpty(s.answer[f.id]) && isEmpty(s.prior[f.id]) {
+		answered, like = f.elements(s.prior[f.id]), s.prior[f.id]
 	}
 	for i, e := range answered {
 		child := f.enter(s, e.key, i)

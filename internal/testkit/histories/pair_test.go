@@ -1,7 +1,6 @@
 package histories
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,18 +18,22 @@ const (
 	superset      comparison = "SatisfiedBy a superset"
 )
 
-// pair is EffectiveOf.
+// pair is EffectiveOf. This file has its schema and its server, and pair_model_test.go its model.
 type pair struct {
 	ordinary
-	Kind       kind
-	Mode       mode
-	By         comparison
-	PerKey     bool
-	Declared   bool // has DependsOn
-	Inputs     []ref
-	Replaces   bool
-	OnOverride pm.Reaction
-	Sensitive  bool
+	Kind         kind
+	Mode         mode
+	By           comparison
+	Shared       bool // PerKey for a map, PerElement for a list or set
+	OwnedWhile   string
+	Same         sameness
+	Declared     bool // has DependsOn
+	Inputs       []ref
+	Replaces     bool
+	SendEdits    bool
+	FillOnImport bool
+	OnOverride   pm.Reaction
+	Sensitive    bool
 }
 
 func newPair(d *dice, sc *scope) field {
@@ -39,30 +42,34 @@ func newPair(d *dice, sc *scope) field {
 		Declared: !d.chance(3), Replaces: d.chance(5), Sensitive: d.chance(8),
 		OnOverride: pick(d, 0, 0, 0, 0, pm.Warn, pm.Ignore, pm.Fail),
 	}
-	switch d.IntN(8) {
-	case 0:
+	switch d.IntN(12) {
+	case 0, 1:
 		f.Kind, f.By = number, atLeast
-	case 1:
-		f.Kind, f.By = text, versionPrefix
 	case 2:
-		f.Kind, f.By = textSet, superset
+		f.Kind, f.By = text, versionPrefix
 	case 3:
-		f.Kind, f.PerKey = textMap, true
+		f.Kind, f.By = textSet, superset
+	case 4, 5:
+		f.Kind, f.Shared = pick(d, textMap, textMap, textList, textSet), true
+	case 6:
+		f.Kind, f.OwnedWhile, f.Replaces = number, sc.flag(d, false), false
+	case 7, 8:
+		f.Same = d.sameness(f.Kind, sc)
 	}
-	if sc.inSet && f.Kind == textSet {
-		f.Kind, f.By = textList, "" // The core cannot pair an element that holds a Computed set.
+	if sc.keepsEmpty && empties[f.Kind] != nil && f.By == "" && !f.Shared {
+		f.Same.Empty, f.Same.Inherited = true, true
 	}
 	if sc.singleBlock && f.Mode == required {
 		f.Mode = optional // The framework would demand it even of a block that is left out.
 	}
+	f.SendEdits = (f.By != "" || f.OwnedWhile != "") && d.chance(3)
+	f.FillOnImport = f.Mode == optional && !f.Shared && d.chance(4)
 	if f.Declared {
 		f.Inputs = sc.someInputs(d)
+		sc.offer(f.twin())
 	}
 	if f.Mode != either {
 		sc.offer(f.id)
-	}
-	if f.Declared {
-		sc.offer(f.twin())
 	}
 	return f
 }
@@ -74,7 +81,11 @@ func (f *pair) attributes(n naming) []attribute {
 		when[pm.EffectiveOption](f.Declared, pm.DependsOn(n.paths(f.Inputs)...)),
 		when[pm.EffectiveOption](f.Replaces, pm.ReplaceOnChange()),
 		when(f.OnOverride != 0, pm.OnOverride(f.OnOverride)),
-		when(f.PerKey, pm.PerKey()),
+		when(f.Shared && f.Kind == textMap, pm.PerKey()),
+		when(f.Shared && f.Kind != textMap, pm.PerElement()),
+		when(f.OwnedWhile != "", pm.ServerOwnsWhile(n.of(f.OwnedWhile), types.Bool.ValueBool)),
+		when(f.SendEdits, pm.SendEdits()),
+		when(f.FillOnImport, pm.FillOnImport()),
 		when(f.By == atLeast, pm.SatisfiedByAtLeast()),
 		when(f.By == versionPrefix, pm.SatisfiedByVersionPrefix()),
 		when(f.By == superset, pm.SatisfiedBy(func(requested, effective types.Set) bool {
@@ -82,7 +93,7 @@ func (f *pair) attributes(n naming) []attribute {
 		})),
 	)
 	return []attribute{
-		{id: f.id, kind: f.Kind, mode: f.Mode, sensitive: f.Sensitive},
+		{id: f.id, kind: f.Kind, mode: f.Mode, sensitive: f.Sensitive, rules: f.Same.rules(f.Kind)},
 		{id: f.twin(), kind: f.Kind, mode: computed, sensitive: f.Sensitive, helper: true, rules: []any{pm.EffectiveOf(n.of(f.id), options...)}},
 	}
 }
@@ -93,26 +104,35 @@ func (f *pair) samples() []any {
 		return []any{10, 14, 16, 30, 100}
 	case f.By == versionPrefix:
 		return []any{"8", "8.1", "8.1.35", "8.10", "9"}
-	case f.PerKey:
+	case f.Shared && f.Kind == textMap:
 		return append([]any{dict{}, dict{"a": "1", "c": nil}}, samples[textMap]...)
+	case f.Shared:
+		return []any{f.join(dict{"a": "a"}), f.join(dict{"a": "a", "b": "b"}), f.join(dict{"b": "b", refused: refused}), f.join(nil)}
+	case f.By == "" && (f.Kind == textList || f.Kind == textSet):
+		return append(slices.Clone(samples[f.Kind]), empties[f.Kind]) // which the server answers as null
 	}
 	return samples[f.Kind]
 }
 
-func (f *pair) edit(d *dice, _ object) object {
-	if f.Mode == required {
-		return object{f.id: pick(d, f.samples()...)}
+// refused is an element that the server does not take.
+const refused = "z"
+
+// members splits a shared value into the parts that have an owner each.
+func (f *pair) members(v any) dict {
+	all := entries(v)
+	for _, item := range items(v) {
+		all[item.(string)] = item
 	}
-	return object{f.id: d.orUnset(pick(d, f.samples()...))}
+	return all
 }
 
-func (f *pair) drift(d *dice, stored object) object {
-	if !f.PerKey {
-		return object{f.twin(): pick(d, f.samples()...)}
+// join is the inverse of members.
+func (f *pair) join(members dict) any {
+	all := []any{}
+	for _, key := range slices.Backward(sortedKeys(members)) {
+		all = append(all, members[key])
 	}
-	labels := entries(stored[f.twin()])
-	labels[pick(d, "a", "b", "foreign")] = d.orUnset(pick(d, "1", "edited"))
-	return object{f.twin(): entries(labels)}
+	return map[kind]any{textMap: entries(members), textList: list(all), textSet: set(all)}[f.Kind]
 }
 
 // entries copies a map without its null entries.
@@ -127,22 +147,49 @@ func entries(v any) dict {
 	return present
 }
 
+func (f *pair) edit(d *dice, _ object) object {
+	v := f.Same.vary(d, f.Kind, pick(d, f.samples()...))
+	if f.Mode != required {
+		v = d.orUnset(v)
+	}
+	return object{f.id: v}
+}
+
+func (f *pair) drift(d *dice, stored object) object {
+	if !f.Shared {
+		return object{f.twin(): f.served(pick(d, f.samples()...))}
+	}
+	members, key := f.members(stored[f.twin()]), pick(d, "a", "b", "foreign")
+	if members[key] = pick[any](d, nil, key); f.Kind == textMap && d.chance(2) {
+		members[key] = "1"
+	}
+	return object{f.twin(): f.join(entries(members))}
+}
+
+func (f *pair) served(v any) any {
+	if v != nil && show(v) == "[]" {
+		v = nil
+	}
+	return f.Same.served(f.Kind, v)
+}
+
 func (f *pair) store(w write) {
 	v := w.request[f.id]
-	if v == nil && !w.fresh || f.Replaces && !w.fresh {
+	if !w.fresh && (v == nil || f.Replaces) {
 		return
 	}
-	mixed := w.mix(v, f.Inputs)
+	mixed := w.mix(f.Same.canonical(v), f.Inputs)
 	switch {
-	case f.PerKey:
-		labels := entries(v)
-		if w.fresh {
-			labels["system"] = "1"
+	case f.Shared:
+		members := f.members(v)
+		if delete(members, refused); w.fresh {
+			members["system"] = "system"
 		}
-		if labels["b"] == "2" {
-			labels["b"] = "two"
+		if members["b"] == "2" {
+			members["b"] = "two"
 		}
-		v = labels
+		w.stored[f.twin()] = f.join(members)
+		return
 	case v == nil && mixed%4 == 0:
 	case v == nil, f.By == "" && mixed%3 == 0:
 		v = f.samples()[mixed/12%len(f.samples())]
@@ -154,136 +201,12 @@ func (f *pair) store(w write) {
 	case f.By == superset && !has(items(v), "caller"):
 		v = append(set{"caller"}, items(v)...)
 	}
-	if o, ok := v.(object); ok && o["port"] == nil {
+	if o, ok := f.Same.canonical(v).(object); ok && o["port"] == nil {
 		v = object{"host": o["host"], "port": 80}
 	}
-	w.stored[f.twin()] = v
+	w.stored[f.twin()] = f.served(v)
 }
 
 func (f *pair) answer(stored, answer object) {
 	answer[f.id], answer[f.twin()] = stored[f.twin()], stored[f.twin()]
 }
-
-func (f *pair) satisfies(request, effective any) bool {
-	switch {
-	case request == nil:
-		return true
-	case !known(request):
-		return false
-	case f.PerKey:
-		return !slices.ContainsFunc(sortedKeys(entries(request)), func(k string) bool { return request.(dict)[k] != entries(effective)[k] })
-	case effective == nil:
-		return false
-	case f.By == atLeast:
-		return effective.(int) >= request.(int)
-	case f.By == versionPrefix:
-		return strings.HasPrefix(effective.(string)+".", request.(string)+".")
-	case f.By == superset:
-		return !slices.ContainsFunc(items(request), func(item any) bool { return !has(items(effective), item) })
-	case f.Kind == record:
-		asked, got := request.(object), effective.(object)
-		return !slices.ContainsFunc(sortedKeys(asked), func(k string) bool { return asked[k] != nil && asked[k] != got[k] })
-	}
-	return equal(request, effective)
-}
-
-// corrected is the request as state holds it once the server is known to have
-// another value. With PerKey that goes key by key, for those that count.
-func (f *pair) corrected(request, effective any, counts func(key string) bool) any {
-	if !f.PerKey {
-		return effective
-	}
-	result := maps.Clone(request.(dict))
-	for key := range entries(request) {
-		if !counts(key) {
-			continue
-		}
-		if result[key] = entries(effective)[key]; result[key] == nil {
-			delete(result, key)
-		}
-	}
-	return result
-}
-
-func (f *pair) refresh(s *site) {
-	request, before, now := s.prior[f.id], s.prior[f.twin()], s.answer[f.twin()]
-	seen := before != nil || !s.absent && s.note(f.id).seen
-	switch {
-	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.PerKey:
-		request = now
-	case seen && !equal(before, now) && !f.satisfies(request, now):
-		request = f.corrected(request, now, func(key string) bool { return entries(before)[key] != entries(now)[key] })
-	}
-	s.state[f.id], s.state[f.twin()] = request, now
-	s.remember(f.id, note{seen: true})
-}
-
-// follows reports whether the request is one that the user has left to the server.
-func (f *pair) follows(s *site) bool { return f.Mode == either && s.config[f.id] == nil }
-
-func (f *pair) propose(s *site) {
-	request, effective := s.config[f.id], s.prior[f.twin()]
-	if f.follows(s) {
-		request = s.prior[f.id]
-	}
-	s.plan[f.id], s.plan[f.twin()] = request, effective
-	if s.fresh || !s.changes(f.id) {
-		return
-	}
-	if f.Replaces && !f.satisfies(request, effective) && (s.prior[f.id] != nil || !s.adopted()) {
-		s.replace = true
-	}
-	if f.By != "" && request != nil && f.satisfies(request, effective) {
-		s.mayWarn(noEffect, f.id)
-	}
-}
-
-func (f *pair) widen(s *site) {
-	if s.prior[f.twin()] == nil || !f.Declared || s.changes(f.id) || s.anyChanges(f.Inputs) {
-		s.makeUnknown(f.twin())
-	}
-	if f.follows(s) && s.plan[f.twin()] == unknown {
-		s.makeUnknown(f.id)
-	}
-}
-
-func (f *pair) send(s *site) {
-	request, effective := orNull(s.plan[f.id]), s.prior[f.twin()]
-	switch {
-	case s.absent && f.PerKey && !s.root.fresh && request != nil:
-		request = entries(request)
-	case s.absent:
-	case f.Replaces && s.plan[f.id] != nil && effective != nil:
-		request = effective
-	case f.PerKey:
-		labels := entries(effective)
-		if s.plan[f.id] != unknown {
-			maps.DeleteFunc(labels, func(key string, _ any) bool { return entries(s.prior[f.id])[key] != nil })
-		}
-		maps.Copy(labels, entries(request))
-		request = labels
-	case f.By != "" && request != nil && f.satisfies(request, effective):
-		request = effective
-	}
-	s.request[f.id] = request
-}
-
-func (f *pair) applied(s *site) {
-	request, effective := s.plan[f.id], s.answer[f.twin()]
-	s.state[f.twin()] = s.kept(f.twin(), f.id)
-	switch {
-	case request == unknown && f.PerKey:
-		request = nil
-	case request == unknown:
-		request = effective
-	case f.follows(s), f.satisfies(request, effective), f.OnOverride == pm.Ignore, s.older:
-	case f.OnOverride == pm.Fail:
-		request, s.refused = f.corrected(request, effective, func(string) bool { return true }), true
-	default:
-		s.warn(overridden, f.id)
-	}
-	s.state[f.id] = request
-	s.remember(f.id, note{seen: true})
-}
-
-func (*pair) restores(string) bool { return true }

@@ -142,9 +142,6 @@ type derived struct {
 
 func newDerived(d *dice, sc *scope) field {
 	f := &derived{output{sc.next("derived")}, pick(d, everyKind...), sc.someInputs(d)}
-	if sc.inSet && f.Kind == textSet {
-		f.Kind = textList // The core cannot pair an element that holds a Computed set.
-	}
 	sc.offer(f.id)
 	return f
 }

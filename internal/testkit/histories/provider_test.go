@@ -73,6 +73,9 @@ func (tr *trial) factories() []func() resource.Resource {
 	if tr.older {
 		return []func() resource.Resource{plain}
 	}
+	if tr.everywhere {
+		return providerkit.Everywhere(planmodifiers.KeepEmpty()).Wrap(plain)
+	}
 	return providerkit.Wrap(plain)
 }
 
@@ -81,6 +84,11 @@ func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 		// How that release kept its state right is no concern of the library's.
 		r.server.write(r.fields, r.want.request)
 		resp.State.Raw = encode(r.stateType, r.want.state)
+		for _, f := range r.fields {
+			if f, ok := f.(*tracked); ok && f.Inherit && r.config[f.id] != nil {
+				resp.Diagnostics.Append(resp.Private.SetKey(ctx, f.id, weakDigest(r.config[f.id].(string)))...)
+			}
+		}
 		return
 	}
 	plan := decode(req.Plan.Raw).(object)

@@ -55,9 +55,9 @@ func entangled(fields []field, inRead bool) bool {
 		var inputs []ref
 		switch f := f.(type) {
 		case *secret:
-			inputs = when(inRead || !rewritten, ref{id: f.OnlyIf})
+			inputs = when(inRead, ref{id: f.OnlyIf})
 		case *pair:
-			inputs = when(!inRead || !rewritten, f.Inputs...)
+			inputs = when(!inRead, f.Inputs...)
 		case *derived:
 			inputs = when(!inRead, f.Inputs...)
 		case *generated:

@@ -1,6 +1,7 @@
 package histories
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"strings"
@@ -58,6 +59,11 @@ func (k kind) attrType() attr.Type {
 		textMap:  types.MapType{ElemType: types.StringType},
 		record:   types.ObjectType{AttrTypes: map[string]attr.Type{"host": types.StringType, "port": types.Int64Type}},
 	}[k]
+}
+
+func (k kind) attrValue(v any) attr.Value {
+	ctx := context.Background()
+	return must(k.attrType().ValueFromTerraform(ctx, encode(k.attrType().TerraformType(ctx), v)))
 }
 
 // of is a value of this kind that holds the word.

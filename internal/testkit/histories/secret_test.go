@@ -12,8 +12,8 @@ import (
 
 // Every secret holds one of these marks, so that one search finds any of them.
 const (
-	secretMark    = "hush-"   // may be in state, but in no diagnostic
-	writeOnlyMark = "unseen-" // may be in neither
+	secretMark    = "hush-"         // may be in state, but in no diagnostic
+	writeOnlyMark = "never-stored-" // may be in neither
 )
 
 var secretKinds = []kind{text, text, text, textList, textMap, record}
@@ -26,12 +26,19 @@ type hiding string
 const (
 	omitted hiding = "omitted"
 	blanked hiding = "blanked"
-	masked  hiding = "masked" // all but its end
+	masked  hiding = "masked"     // all but its end
+	partly  hiding = "OnlyMasked" // one entry of a map
 )
 
 func (h hiding) hide(secret any) any {
 	if h == omitted {
 		return nil
+	}
+	if m, ok := clone(secret).(dict); ok && h == partly {
+		if m["k"] != nil {
+			m["k"] = "****"
+		}
+		return m
 	}
 	return transform(secret, func(leaf any) any {
 		word, ok := leaf.(string)
@@ -58,15 +65,22 @@ type secret struct {
 	Replaces      bool
 	Checked       bool   // CheckAgainst its own mask
 	OnlyIf        string // the flag that hides it
+	Public        bool   // Preserve
+	Same          sameness
 }
 
 func newSecret(d *dice, sc *scope) field {
 	f := &secret{ordinary: sc.next("secret"), Kind: pick(d, secretKinds...), Hiding: pick(d, omitted, blanked, masked), OmitUnchanged: d.chance(2), Replaces: d.chance(5)}
-	switch d.IntN(4) {
+	f.Public = d.chance(4)
+	switch d.IntN(7) {
+	case 2:
+		f.Kind, f.Hiding, f.OmitUnchanged = textMap, partly, false
+	case 3:
+		f.Same.Fold = true
 	case 0:
 		f.Kind, f.Hiding, f.Checked = text, masked, true
 	case 1:
-		f.OnlyIf, f.OmitUnchanged = sc.flag(d), false
+		f.OnlyIf, f.OmitUnchanged = sc.flag(d, true), false
 	}
 	return f
 }
@@ -77,19 +91,40 @@ func (f *secret) attributes(n naming) []attribute {
 		when[pm.SecretOption](f.Replaces, pm.ReplaceOnChange()),
 		when(f.Checked, pm.CheckAgainst(n.of(f.id), sameEnding)),
 		when(f.OnlyIf != "", pm.OnlyIf(n.of(f.OnlyIf), types.Bool.ValueBool)),
+		when(f.Hiding == partly, pm.OnlyMasked(func(answer string) bool { return strings.HasPrefix(answer, "*") })),
 	)
-	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: true, rules: []any{pm.PreserveSecret(options...)}}}
+	rule := pm.PreserveSecret(options...)
+	if f.Public {
+		rule = pm.Preserve(options...)
+	}
+	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: !f.Public, rules: append(f.Same.rules(f.Kind), rule)}}
 }
 
 func (f *secret) edit(d *dice, _ object) object {
-	return object{f.id: d.orUnset(d.secret(f.Kind, secretMark))}
+	mark := secretMark
+	if f.Public {
+		mark = "image-"
+	}
+	v := f.Same.vary(d, f.Kind, d.secret(f.Kind, mark))
+	if f.Hiding == partly && !d.chance(3) {
+		v.(dict)["user"] = pick(d, "alice", "bobby")
+	}
+	return object{f.id: d.orUnset(v)}
 }
 
-func (f *secret) drift(*dice, object) object { return object{f.id: f.Kind.of("stolen")} }
-func (f *secret) hidden(answer object) bool  { return f.OnlyIf == "" || answer[f.OnlyIf] == true }
+func (f *secret) drift(d *dice, stored object) object {
+	if f.Hiding != partly {
+		return object{f.id: f.Kind.of("stolen")}
+	}
+	settings := entries(stored[f.id])
+	settings[pick(d, "k", "user", "other")] = d.orUnset("edited")
+	return object{f.id: entries(settings)}
+}
+
+func (f *secret) hidden(answer object) bool { return f.OnlyIf == "" || answer[f.OnlyIf] == true }
 
 func (f *secret) store(w write) {
-	if w.keep(f.id); f.OnlyIf != "" {
+	if w.keep(f.id); f.OnlyIf != "" || f.Hiding == partly {
 		f.ordinary.store(w) // A value that may be seen has to go when it is unset.
 	}
 }
@@ -105,6 +140,14 @@ func (f *secret) refresh(s *site) {
 	switch {
 	case !f.hidden(s.answer):
 		kept = answer
+	case f.Hiding == partly && answer != nil:
+		settings := entries(answer)
+		if settings["k"] != nil {
+			settings["k"] = entries(kept)["k"]
+		}
+		kept = entries(settings)
+	case f.Hiding == partly:
+		kept = nil
 	case f.Checked && kept != nil && answer != nil && masked.hide(kept) != answer:
 		kept = nil
 		s.remember(f.id, note{status: drifted})
@@ -112,10 +155,12 @@ func (f *secret) refresh(s *site) {
 	s.state[f.id] = kept
 }
 
+func (f *secret) changes(s *site) bool { return !f.Same.alike(s.plan[f.id], s.prior[f.id]) }
+
 func (f *secret) propose(s *site) {
-	s.plan[f.id] = s.config[f.id]
+	s.plan[f.id] = f.Same.planned(s, f.id)
 	switch {
-	case !f.Replaces, s.fresh, s.config[f.id] == nil, !s.changes(f.id):
+	case !f.Replaces, s.fresh, s.config[f.id] == nil, !f.changes(s):
 	case s.prior[f.id] == nil && s.adopted() && s.note(f.id).status != drifted:
 		s.warn(adoptedSecret, f.id)
 	default:
@@ -124,7 +169,7 @@ func (f *secret) propose(s *site) {
 }
 
 func (f *secret) send(s *site) {
-	if !f.OmitUnchanged || s.changes(f.id) {
+	if !f.OmitUnchanged || f.changes(s) {
 		s.request[f.id] = s.plan[f.id]
 	}
 }
@@ -138,7 +183,7 @@ func (f *secret) applied(s *site) {
 func (*secret) restores(string) bool { return true }
 
 func (f *secret) failed(s *site) {
-	if s.plan[f.id] != nil && s.changes(f.id) {
+	if s.plan[f.id] != nil && f.changes(s) {
 		s.state[f.id] = nil
 	}
 }

@@ -1,0 +1,215 @@
+package histories
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	pm "github.com/providerkit/providerkit/planmodifiers"
+)
+
+// A sameness says which values of an attribute are the same to the server. It
+// stands for the equivalences, alone on an attribute or beside another rule.
+type sameness struct {
+	Fold, JSON bool // KeepSpelling
+	Empty      bool // KeepEmpty
+	Inherited  bool // KeepEmpty comes from Everywhere, or from a nest further out
+	Order      bool // KeepOrder
+	Default    any  // KeepDefault
+	Fills      bool // the server answers null with the empty or default value, and not the reverse
+}
+
+var empties = map[kind]any{text: "", textList: list{}, textSet: set{}, textMap: dict{}, record: object{"host": ""}}
+
+func (d *dice) sameness(k kind, sc *scope) sameness {
+	e := sameness{Fills: d.chance(2), Order: k == textList && d.chance(2), Inherited: sc.keepsEmpty}
+	if empties[k] != nil {
+		e.Fold, e.Empty = d.chance(2), sc.keepsEmpty || d.chance(3)
+	}
+	return e
+}
+
+func (e sameness) rules(k kind) (rules []any) {
+	if e.Default != nil {
+		rules = append(rules, pm.KeepDefault(k.attrValue(e.Default)))
+	}
+	return slices.Concat(rules,
+		when[any](e.Fold, pm.KeepSpelling(strings.EqualFold)),
+		when[any](e.JSON, pm.KeepSpelling(pm.EqualJSON)),
+		when[any](e.Empty && !e.Inherited, pm.KeepEmpty()),
+		when[any](e.Order, pm.KeepOrder()),
+	)
+}
+
+func isEmpty(v any) bool {
+	if o, ok := v.(object); ok {
+		return !slices.ContainsFunc(sortedKeys(o), func(name string) bool { return !isEmpty(o[name]) })
+	}
+	return v == nil || slices.Contains([]string{`""`, "[]", "{}"}, show(v))
+}
+
+// canonical picks one of the values that are the same as v.
+func (e sameness) canonical(v any) any {
+	v = transform(v, func(leaf any) any {
+		word, ok := leaf.(string)
+		switch {
+		case ok && e.JSON:
+			return strings.ReplaceAll(word, " ", "")
+		case ok && e.Fold:
+			return strings.ToUpper(word)
+		}
+		return leaf
+	})
+	if l, ok := v.(list); ok && e.Order {
+		slices.SortFunc(l, func(a, b any) int { return cmp.Compare(show(a), show(b)) })
+	}
+	if o, ok := v.(object); ok && e.Empty && o["host"] == "" {
+		delete(o, "host")
+	}
+	if e.Empty && isEmpty(v) || e.Default != nil && equal(v, e.withoutDefault().canonical(e.Default)) {
+		return nil
+	}
+	return v
+}
+
+func (e sameness) withoutDefault() sameness {
+	e.Default = nil
+	return e
+}
+
+func (e sameness) alike(a, b any) bool { return equal(e.canonical(a), e.canonical(b)) }
+
+// served is the value as the server answers with it.
+func (e sameness) served(k kind, v any) any {
+	switch v = e.canonical(v); {
+	case v != nil || !e.Fills:
+	case e.Default != nil:
+		return e.withoutDefault().canonical(e.Default)
+	case e.Empty:
+		return clone(empties[k])
+	}
+	return v
+}
+
+// vary is how a user might write a sample.
+func (e sameness) vary(d *dice, k kind, v any) any {
+	if e.Empty && d.chance(4) {
+		return empties[k]
+	}
+	return transform(v, func(leaf any) any {
+		if word, ok := leaf.(string); ok && e.Fold && d.chance(2) {
+			_, size := utf8.DecodeLastRuneInString(word)
+			return word[:len(word)-size] + strings.ToUpper(word[len(word)-size:])
+		}
+		return leaf
+	})
+}
+
+// planned hides an edit that changes nothing, where the core allows that.
+func (e sameness) planned(s *site, id string) any {
+	if config, prior := s.config[id], s.prior[id]; config != nil && prior != nil && !s.moved && e.alike(config, prior) {
+		return prior
+	}
+	return s.config[id]
+}
+
+// keep is the answer, with each part that is the same as the user's written as theirs.
+func (e sameness) keep(users, answer any) any {
+	if e.alike(users, answer) {
+		return users
+	}
+	e = e.withoutDefault()
+	switch kept := clone(answer).(type) {
+	case object:
+		theirs, _ := users.(object)
+		kept["host"] = e.keep(theirs["host"], kept["host"])
+		return kept
+	case dict:
+		for key := range kept {
+			kept[key] = e.keep(entries(users)[key], kept[key])
+		}
+		return kept
+	case set:
+		return set(e.match(items(users), kept))
+	case list:
+		if e.Order {
+			return list(e.match(items(users), kept))
+		}
+		for i := range min(len(kept), len(items(users))) {
+			kept[i] = e.keep(items(users)[i], kept[i])
+		}
+		return kept
+	}
+	return answer
+}
+
+// match lists the user's items that the server has, and then those that only the server has.
+func (e sameness) match(users, answered []any) (both []any) {
+	for _, item := range users {
+		if i := slices.IndexFunc(answered, func(other any) bool { return e.alike(item, other) }); i >= 0 {
+			both, answered = append(both, item), slices.Delete(answered, i, i+1)
+		}
+	}
+	return append(both, answered...)
+}
+
+// equivalent is an attribute that has only equivalences.
+type equivalent struct {
+	ordinary
+	Kind kind
+	Mode mode
+	Same sameness
+}
+
+func newEquivalent(d *dice, sc *scope) field {
+	f := &equivalent{ordinary: sc.next("same"), Kind: pick(d, append(everyKind, textList, textList)...), Mode: optional}
+	f.Same = d.sameness(f.Kind, sc)
+	switch {
+	case empties[f.Kind] == nil, !f.Same.Empty && d.chance(4):
+		f.Same.Default = samples[f.Kind][1]
+	case !f.Same.Fold && d.chance(2):
+		f.Same.JSON = true
+	}
+	sc.offer(f.id)
+	return f
+}
+
+func (f *equivalent) attributes(naming) []attribute {
+	return []attribute{{id: f.id, kind: f.Kind, mode: f.Mode, rules: f.Same.rules(f.Kind)}}
+}
+
+func (f *equivalent) sample(d *dice) any {
+	v := pick(d, samples[f.Kind]...)
+	if f.Kind == textList && d.chance(4) {
+		v = list{"b", "a", "b"}
+	}
+	if f.Same.JSON {
+		v = transform(v, func(leaf any) any {
+			if word, ok := leaf.(string); ok {
+				return pick(d, `{"x": "`, `{ "x":"`) + word + `"}`
+			}
+			return leaf
+		})
+	}
+	return f.Same.vary(d, f.Kind, v)
+}
+
+func (f *equivalent) edit(d *dice, _ object) object {
+	if f.id == keyID {
+		return nil
+	}
+	return object{f.id: d.orUnset(f.sample(d))}
+}
+
+func (f *equivalent) drift(d *dice, _ object) object {
+	if f.id == keyID {
+		return nil
+	}
+	return object{f.id: f.Same.served(f.Kind, d.orUnset(f.sample(d)))}
+}
+
+func (f *equivalent) store(w write)   { w.stored[f.id] = f.Same.served(f.Kind, w.request[f.id]) }
+func (f *equivalent) refresh(s *site) { s.state[f.id] = f.Same.keep(s.prior[f.id], s.answer[f.id]) }
+func (f *equivalent) propose(s *site) { s.plan[f.id] = f.Same.planned(s, f.id) }
+func (f *equivalent) applied(s *site) { s.state[f.id] = f.Same.keep(s.plan[f.id], s.answer[f.id]) }

@@ -1,0 +1,184 @@
+package histories
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	pm "github.com/providerkit/providerkit/planmodifiers"
+)
+
+func (f *pair) satisfies(request, effective any) bool {
+	switch {
+	case request == nil:
+		return true
+	case !known(request):
+		return false
+	case f.Shared:
+		return f.unmet(request, effective) == nil
+	case f.Same.alike(request, effective):
+		return true
+	case effective == nil:
+		return show(request) == "[]"
+	case f.By == atLeast:
+		return effective.(int) >= request.(int)
+	case f.By == versionPrefix:
+		return strings.HasPrefix(effective.(string)+".", request.(string)+".")
+	case f.By == superset:
+		return !slices.ContainsFunc(items(request), func(item any) bool { return !has(items(effective), item) })
+	case f.Kind == record:
+		asked, got := request.(object), effective.(object)
+		return !slices.ContainsFunc(sortedKeys(asked), func(k string) bool { return asked[k] != nil && !f.Same.alike(asked[k], got[k]) })
+	}
+	return false
+}
+
+// unmet lists the members that the user owns and the server does not have as asked.
+func (f *pair) unmet(request, effective any) (keys []string) {
+	for key, asked := range f.members(request) {
+		if f.members(effective)[key] != asked {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// corrected is the request as state holds it once the server is known to have
+// another value. A shared one changes only in the members that are named.
+func (f *pair) corrected(request, effective any, members []string) any {
+	gone := func(item any) bool { return slices.Contains(members, item.(string)) }
+	switch result := clone(request).(type) {
+	case dict:
+		for _, key := range members {
+			if result[key] = entries(effective)[key]; result[key] == nil {
+				delete(result, key)
+			}
+		}
+		if f.Shared {
+			return result
+		}
+	case list:
+		if f.Shared {
+			return slices.DeleteFunc(result, gone)
+		}
+	case set:
+		if f.Shared {
+			return slices.DeleteFunc(result, gone)
+		}
+	}
+	return effective
+}
+
+func (f *pair) refresh(s *site) {
+	request, before, now := s.prior[f.id], s.prior[f.twin()], s.answer[f.twin()]
+	seen := before != nil || !s.absent && s.note(f.id).seen
+	switch {
+	case s.absent && f.FillOnImport:
+		request = f.Same.keep(nil, now)
+		s.remember(f.id, note{filled: true})
+	case s.absent && f.Mode != optional && !f.Replaces && !f.Shared:
+		request = now
+	case !seen, f.owned(s.answer), f.Same.alike(before, now), f.satisfies(request, now):
+	case f.Shared:
+		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
+		request = f.corrected(request, now, moved)
+	default:
+		request = now
+	}
+	s.state[f.id], s.state[f.twin()] = request, now
+	n := s.note(f.id)
+	n.seen = true
+	s.remember(f.id, n)
+}
+
+func (f *pair) owned(o object) bool { return f.OwnedWhile != "" && o[f.OwnedWhile] == true }
+
+// handedOver reports whether the server owns the value both before and after the update.
+func (f *pair) handedOver(s *site) bool { return f.owned(s.prior) && f.owned(s.plan) }
+
+// follows reports whether the request is one that the user has left to the server.
+func (f *pair) follows(s *site) bool { return f.Mode == either && s.config[f.id] == nil }
+
+// edited reports whether the user has changed one request into another.
+func (f *pair) edited(s *site) bool {
+	return s.config[f.id] != nil && s.prior[f.id] != nil && known(s.plan[f.id]) && s.changes(f.id)
+}
+
+func (f *pair) propose(s *site) {
+	request, effective := f.Same.planned(s, f.id), s.prior[f.twin()]
+	if f.follows(s) {
+		request = s.prior[f.id]
+	}
+	s.plan[f.id], s.plan[f.twin()] = request, effective
+	if s.fresh || !s.changes(f.id) {
+		return
+	}
+	met := f.satisfies(request, effective)
+	asksLess := f.edited(s) && met && f.By != "" && f.By != versionPrefix && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
+	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled || f.Same.alike(request, s.prior[f.id])
+	s.replace = s.replace || f.Replaces && !spared && (!met || asksLess && f.SendEdits)
+	if !f.SendEdits && (asksLess || f.edited(s) && f.handedOver(s) && !met) {
+		s.warn(noEffect, f.id)
+	}
+}
+
+func (f *pair) widen(s *site) {
+	owned := f.OwnedWhile != "" && (f.owned(s.plan) || s.changes(f.OwnedWhile))
+	if s.prior[f.twin()] == nil || !f.Declared || owned || s.changes(f.id) || s.anyChanges(f.Inputs) {
+		s.makeUnknown(f.twin())
+	}
+	if f.follows(s) && s.plan[f.twin()] == unknown {
+		s.makeUnknown(f.id)
+	}
+}
+
+func (f *pair) send(s *site) {
+	request, effective := orNull(s.plan[f.id]), s.prior[f.twin()]
+	switch {
+	case s.root.fresh:
+	case f.Replaces && s.plan[f.id] != nil && effective != nil:
+		request = effective
+	case f.Shared:
+		request = f.merged(s, request, effective)
+	case request == nil, effective == nil, f.SendEdits && f.edited(s):
+	case f.handedOver(s), f.By != "" && f.satisfies(request, effective):
+		request = effective
+	}
+	s.request[f.id] = request
+}
+
+// merged is what the user asks for, and then the server's own members.
+func (f *pair) merged(s *site, request, effective any) any {
+	if request == nil && effective == nil {
+		return nil
+	}
+	others := f.members(effective)
+	maps.DeleteFunc(others, func(key string, _ any) bool {
+		return f.members(request)[key] != nil || s.plan[f.id] != unknown && f.members(s.prior[f.id])[key] != nil
+	})
+	if f.Kind == textList {
+		return append(append(list{}, items(request)...), items(f.join(others))...)
+	}
+	maps.Copy(others, f.members(request))
+	return f.join(others)
+}
+
+func (f *pair) applied(s *site) {
+	request, effective := s.plan[f.id], s.answer[f.twin()]
+	s.state[f.twin()] = s.kept(f.twin(), f.id)
+	switch {
+	case request == unknown && f.Shared:
+		request = nil
+	case request == unknown:
+		request = effective
+	case f.follows(s), f.satisfies(request, effective), f.owned(s.plan), f.OnOverride == pm.Ignore, s.older:
+	case f.OnOverride == pm.Fail:
+		request, s.refused = f.corrected(request, effective, f.unmet(request, effective)), true
+	default:
+		s.warn(overridden, f.id)
+	}
+	s.state[f.id] = request
+	s.remember(f.id, note{seen: true})
+}
+
+func (*pair) restores(string) bool { return true }

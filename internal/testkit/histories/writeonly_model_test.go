@@ -1,0 +1,189 @@
+package histories
+
+// A status is what is known of the write-only value that the server has.
+type status int
+
+const (
+	nothingRecorded status = iota
+	sent
+	neverSent
+	overdue // the value was null when its version was applied
+	inDoubt
+	drifted
+)
+
+func (f *tracked) refresh(s *site) {
+	s.state[f.version()], s.state[f.keys()] = s.prior[f.version()], s.prior[f.keys()]
+	if s.absent && s != s.root {
+		return
+	}
+	n := s.note(f.id)
+	inUse := s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported)
+	if f.Supersedes && !inUse {
+		s.state[f.old()] = s.answer[f.old()]
+	}
+	if s.answer[f.tampered()] == true && (inUse || !f.Supersedes) {
+		switch n.status {
+		case nothingRecorded, inDoubt:
+			n.status, s.state[f.version()] = inDoubt, nil
+		case sent, drifted:
+			n.status, s.state[f.version()] = drifted, nil
+		}
+		s.remember(f.id, n)
+	}
+}
+
+func keysOf(v any) any {
+	if _, ok := v.(dict); !ok {
+		return nil
+	}
+	keys := list{}
+	for _, key := range sortedKeys(entries(v)) {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// A verdict is what a plan makes of a write-only value.
+type verdict int
+
+const (
+	unchanged verdict = iota
+	changed           // is sent, or replaces the object
+	doubted           // is sent, and replaces nothing
+	trusted           // is recorded, and not sent
+)
+
+func (f *tracked) judge(s *site) verdict {
+	v, version, n := s.config[f.id], s.config[f.version()], s.note(f.id)
+	if m, ok := v.(dict); ok {
+		v = entries(m)
+	}
+	compared := func(before any) verdict {
+		if equal(v, before) {
+			return unchanged
+		}
+		return changed
+	}
+	sameVersion := !f.automatic(s) && equal(version, s.prior[f.version()])
+	switch {
+	case v == nil:
+		return unchanged
+	case s.fresh:
+		return changed
+	case n.status == inDoubt:
+		return doubted
+	case n.status == drifted, n.status == overdue:
+		return changed
+	case s.prior[f.old()] != nil && equal(v, s.prior[f.old()]):
+		return trusted
+	case s.prior[f.old()] != nil, n.status == neverSent:
+		return changed
+	case n.status == nothingRecorded && sameVersion:
+		return unchanged
+	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
+		return changed
+	case n.status == nothingRecorded && f.AssumeSent:
+		return trusted
+	case n.status == nothingRecorded:
+		return doubted
+	case sameVersion && f.Kind == textMap && !equal(keysOf(v), n.keys):
+		return changed
+	case sameVersion:
+		return unchanged
+	case !f.automatic(s) && (s.prior[f.version()] != nil || !f.Replaces || n.sent == nil):
+		return changed
+	case n.sent == nil:
+		return doubted
+	}
+	return compared(n.sent)
+}
+
+func (f *tracked) propose(s *site) {
+	v, verdict := s.config[f.id], f.judge(s)
+	s.plan[f.version()], s.plan[f.old()] = s.config[f.version()], s.config[f.old()]
+	if f.automatic(s) {
+		s.plan[f.version()] = s.prior[f.version()]
+	}
+	switch {
+	case f.KeysOf == "":
+	case v == unknown:
+		s.plan[f.keys()] = unknown
+	case v == nil && !s.absent:
+		s.plan[f.keys()] = s.prior[f.keys()]
+	case f.KeysOf == textSet:
+		s.plan[f.keys()] = set(items(keysOf(v)))
+	default:
+		s.plan[f.keys()] = list(items(keysOf(v)))
+	}
+	s.verdicts[f.id] = verdict
+	// A version that the user has removed takes an update to become null.
+	s.update = s.update || verdict != unchanged || f.automatic(s) && !f.KeepVersion && s.prior[f.version()] != nil
+	s.replace = s.replace || f.Replaces && verdict == changed && !s.fresh
+	if verdict == trusted && s.prior[f.old()] == nil && s.origin != imported {
+		s.warn(takenOnTrust, f.id)
+	}
+}
+
+func (f *tracked) automatic(s *site) bool {
+	return f.Version != optional && s.config[f.version()] == nil
+}
+
+func (f *tracked) widen(s *site) {
+	if f.automatic(s) && (!f.KeepVersion || s.verdicts[f.id] != unchanged) {
+		s.makeUnknown(f.version())
+	}
+}
+
+func (f *tracked) sends(s *site) bool {
+	return s.verdicts[f.id] == changed || s.verdicts[f.id] == doubted
+}
+
+func (f *tracked) value(s *site) any {
+	if m, ok := s.config[f.id].(dict); ok {
+		return entries(m)
+	}
+	return s.config[f.id]
+}
+
+func (f *tracked) send(s *site) {
+	if s.request[f.old()] = s.plan[f.old()]; f.sends(s) {
+		s.request[f.id] = f.value(s)
+	}
+}
+
+func (f *tracked) applied(s *site) {
+	s.state[f.version()], s.state[f.old()], s.state[f.keys()] = orNull(s.plan[f.version()]), s.plan[f.old()], s.plan[f.keys()]
+	if count, _ := s.prior[f.version()].(int); f.KeepVersion && s.plan[f.version()] == unknown {
+		s.state[f.version()] = count + 1
+	}
+	v, n := f.value(s), s.note(f.id)
+	switch {
+	case s.older:
+		n = note{status: sent, sent: v, inherited: f.Inherit && v != nil}
+	case v == nil && n.inherited:
+		n = note{status: inDoubt}
+	case v == nil && (s.fresh || s.config[f.old()] != nil):
+		n = note{status: neverSent}
+	case v == nil && !f.automatic(s) && s.config[f.version()] != nil && s.changes(f.version()):
+		n = note{status: overdue}
+	case v == nil:
+	case s.verdicts[f.id] != unchanged, n.inherited:
+		n = note{status: sent, keys: keysOf(v)}
+		if f.automatic(s) || f.Replaces && f.Version == either {
+			n.sent = v
+		}
+	}
+	s.remember(f.id, n)
+}
+
+func (f *tracked) restores(id string) bool { return id != f.old() }
+
+func (f *tracked) failed(s *site) {
+	if f.sends(s) {
+		if !f.KeepVersion || !f.automatic(s) {
+			s.state[f.version()] = nil
+		}
+		s.remember(f.id, note{status: inDoubt})
+	}
+}
