@@ -108,6 +108,7 @@ func (e sameness) vary(d *dice, k kind, v any) any {
 
 // planned hides an edit that changes nothing, where the core allows that.
 func (e sameness) planned(s *site, id string) any {
+	s.same[id] = e
 	if config, prior := s.config[id], s.prior[id]; config != nil && prior != nil && !s.moved && e.alike(config, prior) {
 		return prior
 	}
@@ -136,8 +137,12 @@ func (e sameness) keep(users, answer any) any {
 		if e.Order {
 			return list(e.match(items(users), kept))
 		}
-		for i := range min(len(kept), len(items(users))) {
-			kept[i] = e.keep(items(users)[i], kept[i])
+		for i, item := range kept {
+			if len(kept) == len(items(users)) {
+				kept[i] = e.keep(items(users)[i], item)
+			} else {
+				kept[i] = e.match(items(users), []any{item})[0]
+			}
 		}
 		return kept
 	}

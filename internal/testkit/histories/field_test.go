@@ -97,6 +97,7 @@ type origin int
 const (
 	created    origin = iota
 	imported          // by the user
+	moved             // from another type, with its record
 	unrecorded        // made by an older release, or its record was lost in a crash
 )
 
@@ -114,10 +115,11 @@ type note struct {
 
 // A call is one Read, or one plan with its apply, as the model sees it.
 type call struct {
-	origin origin
-	notes  map[string]note // by address
-	root   *site
-	older  bool // a release without rules makes the call
+	origin   origin
+	notes    map[string]note // by address
+	firstRun bool            // no run has stored the state since the record was lost
+	root     *site
+	older    bool // a release without rules makes the call
 
 	update, replace bool // a rule asks for it
 	byAuthor        bool // ModifyPlan asks for an update
@@ -142,6 +144,7 @@ type site struct {
 
 	children map[string][]*site
 	key      any
+	same     map[string]sameness
 	verdicts map[string]verdict
 }
 
@@ -159,7 +162,7 @@ func (s *site) at(r ref) *site {
 	return s
 }
 
-func (s *site) changes(id string) bool { return !equal(s.plan[id], s.prior[id]) }
+func (s *site) changes(id string) bool { return !s.same[id].alike(s.plan[id], s.prior[id]) }
 
 func (s *site) anyChanges(inputs []ref) bool {
 	return slices.ContainsFunc(inputs, func(r ref) bool { return s.at(r).changes(r.id) })
@@ -179,6 +182,7 @@ const (
 	editIgnored   = "Create-Only Value Changed"
 	takenOnTrust  = "Secret Taken On Trust"
 	adoptedSecret = "Secret Adopted Unchecked"
+	adoptedValue  = "Value Adopted Unchecked"
 	writeFailed   = "Write Failed"
 )
 

@@ -59,11 +59,13 @@ func TestRandomHistories(t *testing.T) {
 
 	slices.SortFunc(failures, func(a, b failure) int { return a.number - b.number })
 	for i, f := range failures {
-		if i < *shrinks {
-			f = shrink(t, f)
-		}
-		f.steps = f.steps[:f.step+1]
-		t.Errorf("-seed %d -history %d:\n%sin step %d, %s:\n%s", *seed, f.number, f.history, f.step+1, f.aspect, f.detail)
+		t.Run("failure", func(t *testing.T) {
+			t.Parallel()
+			if f.steps = f.steps[:f.step+1]; i < *shrinks {
+				f = shrink(t, f)
+			}
+			t.Errorf("-seed %d -history %d:\n%sin step %d, %s:\n%s", *seed, f.number, f.history, f.step+1, f.aspect, f.detail)
+		})
 	}
 }
 

@@ -17,6 +17,7 @@ type world struct {
 	origin          origin
 	notes           map[string]note
 	moves           int
+	reads           int // since the record was lost
 }
 
 func newWorld(fields []field) *world {
@@ -79,7 +80,7 @@ func (w *world) take(s step) script {
 	want := &sc.want
 	want.warnings = warnings{}
 	if sc.wasTainted, sc.origin = w.tainted, w.origin; w.state != nil {
-		w.refresh()
+		sc.open = w.refresh()
 		want.refreshed = w.state
 	}
 
@@ -146,10 +147,13 @@ func (w *world) prepare(s step) script {
 	case w.server.object == nil || w.tainted:
 	case s.has(imports):
 		sc.imports = true
-		w.state, w.origin, w.notes = object{}, imported, map[string]note{}
+		w.state = object{}
+		w.forget(imported)
 	case s.has(moves):
 		sc.move = true
-		w.moves++
+		if w.moves++; w.origin == created {
+			w.origin = moved
+		}
 		maps.DeleteFunc(w.notes, func(_ string, n note) bool { return n.inherited }) // The author's own keys stay behind.
 	case s.has(replaces):
 		sc.replace = true
@@ -166,15 +170,18 @@ func (w *world) prepare(s step) script {
 	return sc
 }
 
+func (w *world) forget(o origin) { w.origin, w.notes, w.reads = o, map[string]note{}, 0 }
+
 func newSite(c *call, prior object) *site {
 	return &site{
 		call: c, prior: prior, absent: len(prior) == 0, fresh: len(prior) == 0,
-		plan: object{}, request: object{}, state: object{}, children: map[string][]*site{}, verdicts: map[string]verdict{},
+		plan: object{}, request: object{}, state: object{}, children: map[string][]*site{},
+		verdicts: map[string]verdict{}, same: map[string]sameness{},
 	}
 }
 
 func (w *world) begin(prior object) *site {
-	c := &call{origin: w.origin, notes: maps.Clone(w.notes), warnings: warnings{}}
+	c := &call{origin: w.origin, firstRun: w.reads == 1, notes: maps.Clone(w.notes), warnings: warnings{}}
 	if prior == nil {
 		c.origin, c.notes = created, map[string]note{}
 	}
@@ -207,15 +214,17 @@ func (w *world) commit(s *site) {
 	visit(s)
 }
 
-func (w *world) refresh() {
+func (w *world) refresh() (open string) {
 	if w.server.object == nil {
 		w.state, w.tainted = nil, false
-		return
+		return ""
 	}
 	s := w.begin(w.state)
 	s.answer = answerAll(w.fields, w.server.object)
 	w.run(field.refresh, s)
 	w.commit(s)
+	w.reads++
+	return s.open
 }
 
 func (w *world) plan(config, prior object, sc *script) *site {
@@ -257,7 +266,8 @@ func (w *world) apply(s *site, sc *script) {
 
 	switch {
 	case fault == crashesEarly || fault == crashesLate:
-		sc.want.failure, w.origin, w.notes = crashed, unrecorded, map[string]note{}
+		sc.want.failure = crashed
+		w.forget(unrecorded)
 	case fault != "" && !s.fresh:
 		if s.state = clone(s.prior); sc.savesPlan {
 			s.state = s.saved(w.fields)
@@ -279,7 +289,7 @@ func (w *world) apply(s *site, sc *script) {
 	}
 
 	if sc.older {
-		w.state, w.origin = withoutHelpers(w.fields, w.state), unrecorded
+		w.state, w.origin, w.reads = withoutHelpers(w.fields, w.state), unrecorded, 0
 		maps.DeleteFunc(w.notes, func(_ string, n note) bool { return !n.inherited })
 	}
 }

@@ -73,11 +73,15 @@ func (f *pair) refresh(s *site) {
 	request, before, now := s.prior[f.id], s.prior[f.twin()], s.answer[f.twin()]
 	seen := before != nil || !s.absent && s.note(f.id).seen
 	switch {
-	case s.absent && f.FillOnImport:
+	case s.root.absent && f.FillOnImport:
 		request = f.Same.keep(nil, now)
 		s.remember(f.id, note{filled: true})
-	case s.absent && f.Mode != optional && !f.Replaces && !f.Shared:
+	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.Shared:
 		request = now
+	case request == nil && f.Mode == required && f.Same.Empty && s.absent:
+		request = empties[f.Kind]
+	case !seen && f.Same.Empty && request != nil && isEmpty(request) && f.Mode != optional:
+		s.open = "DETOUR 5"
 	case !seen, f.owned(s.answer), f.Same.alike(before, now), f.satisfies(request, now):
 	case f.Shared:
 		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
@@ -115,7 +119,10 @@ func (f *pair) propose(s *site) {
 	}
 	met := f.satisfies(request, effective)
 	asksLess := f.edited(s) && met && f.By != "" && f.By != versionPrefix && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
-	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled || f.Same.alike(request, s.prior[f.id])
+	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled
+	if spared && f.Replaces && !known(request) {
+		s.open = "DETOUR 4"
+	}
 	s.replace = s.replace || f.Replaces && !spared && (!met || asksLess && f.SendEdits)
 	if !f.SendEdits && (asksLess || f.edited(s) && f.handedOver(s) && !met) {
 		s.warn(noEffect, f.id)

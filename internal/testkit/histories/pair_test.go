@@ -56,7 +56,7 @@ func newPair(d *dice, sc *scope) field {
 	case 7, 8:
 		f.Same = d.sameness(f.Kind, sc)
 	}
-	if sc.keepsEmpty && empties[f.Kind] != nil && f.By == "" && !f.Shared {
+	if sc.keepsEmpty && empties[f.Kind] != nil {
 		f.Same.Empty, f.Same.Inherited = true, true
 	}
 	if sc.singleBlock && f.Mode == required {
@@ -148,7 +148,10 @@ func entries(v any) dict {
 }
 
 func (f *pair) edit(d *dice, _ object) object {
-	v := f.Same.vary(d, f.Kind, pick(d, f.samples()...))
+	v := pick(d, f.samples()...)
+	if f.By == "" && !f.Shared {
+		v = f.Same.vary(d, f.Kind, v)
+	}
 	if f.Mode != required {
 		v = d.orUnset(v)
 	}

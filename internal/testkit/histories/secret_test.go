@@ -155,21 +155,29 @@ func (f *secret) refresh(s *site) {
 	s.state[f.id] = kept
 }
 
-func (f *secret) changes(s *site) bool { return !f.Same.alike(s.plan[f.id], s.prior[f.id]) }
+// unseen reports whether all that differs is what the API hides, and state lacks.
+func (f *secret) unseen(s *site) bool {
+	if f.Hiding != partly || s.prior[f.id] == nil {
+		return s.prior[f.id] == nil
+	}
+	visible := entries(s.plan[f.id])
+	delete(visible, "k")
+	return equal(visible, s.prior[f.id])
+}
 
 func (f *secret) propose(s *site) {
 	s.plan[f.id] = f.Same.planned(s, f.id)
 	switch {
-	case !f.Replaces, s.fresh, s.config[f.id] == nil, !f.changes(s):
-	case s.prior[f.id] == nil && s.adopted() && s.note(f.id).status != drifted:
-		s.warn(adoptedSecret, f.id)
+	case !f.Replaces, s.fresh, s.config[f.id] == nil, !s.changes(f.id):
+	case f.unseen(s) && s.adopted() && s.note(f.id).status != drifted:
+		s.warn(map[bool]string{false: adoptedSecret, true: adoptedValue}[f.Public], f.id)
 	default:
 		s.replace = true
 	}
 }
 
 func (f *secret) send(s *site) {
-	if !f.OmitUnchanged || f.changes(s) {
+	if !f.OmitUnchanged || s.changes(f.id) {
 		s.request[f.id] = s.plan[f.id]
 	}
 }
@@ -183,7 +191,7 @@ func (f *secret) applied(s *site) {
 func (*secret) restores(string) bool { return true }
 
 func (f *secret) failed(s *site) {
-	if s.plan[f.id] != nil && f.changes(s) {
+	if s.plan[f.id] != nil && s.changes(f.id) {
 		s.state[f.id] = nil
 	}
 }

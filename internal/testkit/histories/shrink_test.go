@@ -10,7 +10,6 @@ import (
 // step. Here a whole batch of candidates shares each run of the CLI.
 func shrink(t *testing.T, f failure) failure {
 	for {
-		f.steps = f.steps[:f.step+1]
 		candidates := slices.DeleteFunc(f.smaller(), func(h history) bool { return !h.valid() })
 		best := f
 		for chunk := range slices.Chunk(candidates, batchSize/2) {

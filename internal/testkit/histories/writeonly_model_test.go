@@ -83,7 +83,7 @@ func (f *tracked) judge(s *site) verdict {
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent:
+	case n.status == nothingRecorded && f.AssumeSent && (s.firstRun || s.origin == imported):
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted
@@ -91,6 +91,8 @@ func (f *tracked) judge(s *site) verdict {
 		return changed
 	case sameVersion:
 		return unchanged
+	case !f.automatic(s) && version == nil:
+		return doubted
 	case !f.automatic(s) && (s.prior[f.version()] != nil || !f.Replaces || n.sent == nil):
 		return changed
 	case n.sent == nil:
@@ -155,7 +157,10 @@ func (f *tracked) send(s *site) {
 func (f *tracked) applied(s *site) {
 	s.state[f.version()], s.state[f.old()], s.state[f.keys()] = orNull(s.plan[f.version()]), s.plan[f.old()], s.plan[f.keys()]
 	if count, _ := s.prior[f.version()].(int); f.KeepVersion && s.plan[f.version()] == unknown {
-		s.state[f.version()] = count + 1
+		if f.sends(s) {
+			count++
+		}
+		s.state[f.version()] = max(count, 1)
 	}
 	v, n := f.value(s), s.note(f.id)
 	switch {
@@ -166,7 +171,11 @@ func (f *tracked) applied(s *site) {
 	case v == nil && (s.fresh || s.config[f.old()] != nil):
 		n = note{status: neverSent}
 	case v == nil && !f.automatic(s) && s.config[f.version()] != nil && s.changes(f.version()):
-		n = note{status: overdue}
+		if n.status == nothingRecorded || n.status == inDoubt {
+			n = note{status: inDoubt}
+		} else {
+			n = note{status: overdue}
+		}
 	case v == nil:
 	case s.verdicts[f.id] != unchanged, n.inherited:
 		n = note{status: sent, keys: keysOf(v)}
@@ -184,6 +193,7 @@ func (f *tracked) failed(s *site) {
 		if !f.KeepVersion || !f.automatic(s) {
 			s.state[f.version()] = nil
 		}
+		s.state[f.old()] = nil
 		s.remember(f.id, note{status: inDoubt})
 	}
 }
