@@ -12,12 +12,13 @@ import (
 // A sameness says which values of an attribute are the same to the server. It
 // stands for the equivalences, alone on an attribute or beside another rule.
 type sameness struct {
-	Fold, JSON bool // KeepSpelling
-	Empty      bool // KeepEmpty
-	Inherited  bool // KeepEmpty comes from Everywhere, or from a nest further out
-	Order      bool // KeepOrder
-	Default    any  // KeepDefault
-	Fills      bool // the server answers null with the empty or default value, and not the reverse
+	Fold, JSON bool      // KeepSpelling
+	Takes      liberties // with JSON
+	Empty      bool      // KeepEmpty
+	Inherited  bool      // KeepEmpty comes from Everywhere, or from a nest further out
+	Order      bool      // KeepOrder
+	Default    any       // KeepDefault
+	Fills      bool      // the server answers null with the empty or default value, and not the reverse
 }
 
 var empties = map[kind]any{text: "", textList: list{}, textSet: set{}, textMap: dict{}, record: object{"host": ""}}
@@ -36,7 +37,8 @@ func (e sameness) rules(k kind) (rules []any) {
 	}
 	return slices.Concat(rules,
 		when[any](e.Fold, pm.KeepSpelling(strings.EqualFold)),
-		when[any](e.JSON, pm.KeepSpelling(pm.EqualJSON)),
+		when[any](e.JSON && e.Takes == liberties{}, pm.KeepSpelling(pm.EqualJSON)),
+		when[any](e.Takes != liberties{}, pm.KeepSpelling(pm.JSON(e.Takes).Equal)),
 		when[any](e.Empty && !e.Inherited, pm.KeepEmpty()),
 		when[any](e.Order, pm.KeepOrder()),
 	)
@@ -51,15 +53,14 @@ func isEmpty(v any) bool {
 
 // canonical picks one of the values that are the same as v.
 func (e sameness) canonical(v any) any {
-	v = transform(v, func(leaf any) any {
-		word, ok := leaf.(string)
+	v = eachWord(v, func(word string) string {
 		switch {
-		case ok && e.JSON:
-			return strings.ReplaceAll(word, " ", "")
-		case ok && e.Fold:
+		case e.JSON:
+			return e.Takes.rewrite(word, false)
+		case e.Fold:
 			return strings.ToUpper(word)
 		}
-		return leaf
+		return word
 	})
 	if l, ok := v.(list); ok && e.Order {
 		slices.SortFunc(l, func(a, b any) int { return cmp.Compare(show(a), show(b)) })
@@ -80,9 +81,14 @@ func (e sameness) withoutDefault() sameness {
 
 func (e sameness) alike(a, b any) bool { return equal(e.canonical(a), e.canonical(b)) }
 
+// unedited is alike both ways round, which a document with the server's key and one without it are not.
+func (e sameness) unedited(a, b any) bool { return e.alike(a, b) && signatures(a) == signatures(b) }
+
 // served is the value as the server answers with it.
 func (e sameness) served(k kind, v any) any {
 	switch v = e.canonical(v); {
+	case v != nil && e.JSON:
+		return e.Takes.sign(v)
 	case v != nil || !e.Fills:
 	case e.Default != nil:
 		return e.withoutDefault().canonical(e.Default)
@@ -109,7 +115,7 @@ func (e sameness) vary(d *dice, k kind, v any) any {
 // planned hides an edit that changes nothing, where the core allows that.
 func (e sameness) planned(s *site, id string) any {
 	s.same[id] = e
-	if config, prior := s.config[id], s.prior[id]; config != nil && prior != nil && !s.moved && e.alike(config, prior) {
+	if config, prior := s.config[id], s.prior[id]; config != nil && prior != nil && !s.moved && e.unedited(config, prior) {
 		return prior
 	}
 	return s.config[id]
@@ -151,12 +157,15 @@ func (e sameness) keep(users, answer any) any {
 
 // match lists the user's items that the server has, and then those that only the server has.
 func (e sameness) match(users, answered []any) (both []any) {
-	for _, item := range users {
-		if i := slices.IndexFunc(answered, func(other any) bool { return e.alike(item, other) }); i >= 0 {
-			both, answered = append(both, item), slices.Delete(answered, i, i+1)
+	both = make([]any, len(users))
+	for _, same := range []func(a, b any) bool{equal, e.alike} { // Of two that would do, the exact one stays.
+		for at, item := range users {
+			if i := slices.IndexFunc(answered, func(other any) bool { return same(item, other) }); i >= 0 && both[at] == nil {
+				both[at], answered = item, slices.Delete(answered, i, i+1)
+			}
 		}
 	}
-	return append(both, answered...)
+	return append(slices.DeleteFunc(both, func(item any) bool { return item == nil }), answered...)
 }
 
 // equivalent is an attribute that has only equivalences.
@@ -174,7 +183,7 @@ func newEquivalent(d *dice, sc *scope) field {
 	case empties[f.Kind] == nil, !f.Same.Empty && d.chance(4):
 		f.Same.Default = samples[f.Kind][1]
 	case !f.Same.Fold && d.chance(2):
-		f.Same.JSON = true
+		f.Same.JSON, f.Same.Takes = true, liberties{d.chance(2), d.chance(2), d.chance(2)}
 	}
 	sc.offer(f.id)
 	return f
@@ -190,12 +199,7 @@ func (f *equivalent) sample(d *dice) any {
 		v = list{"b", "a", "b"}
 	}
 	if f.Same.JSON {
-		v = transform(v, func(leaf any) any {
-			if word, ok := leaf.(string); ok {
-				return pick(d, `{"x": "`, `{ "x":"`) + word + `"}`
-			}
-			return leaf
-		})
+		v = eachWord(v, d.document)
 	}
 	return f.Same.vary(d, f.Kind, v)
 }

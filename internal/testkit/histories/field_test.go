@@ -107,6 +107,9 @@ type note struct {
 	seen      bool // a twin that the rule has seen
 	filled    bool // a request that FillOnImport stored
 	owed      bool // a rotation that failed
+	unsure    dict // the shared members that a failed Update tried to add
+	passed    bool // an apply has gone by with a write-only value that it did not record
+	counted   bool // the version in state is KeepVersion's, and not the user's
 	status    status
 	inherited bool // the digest is an older release's own
 	sent      any  // the write-only value whose digest is kept
@@ -115,11 +118,11 @@ type note struct {
 
 // A call is one Read, or one plan with its apply, as the model sees it.
 type call struct {
-	origin   origin
-	notes    map[string]note // by address
-	firstRun bool            // no run has stored the state since the record was lost
-	root     *site
-	older    bool // a release without rules makes the call
+	origin origin
+	notes  map[string]note // by address
+	reads  int             // since the record was lost
+	root   *site
+	older  bool // a release without rules makes the call
 
 	update, replace bool // a rule asks for it
 	byAuthor        bool // ModifyPlan asks for an update
@@ -162,7 +165,7 @@ func (s *site) at(r ref) *site {
 	return s
 }
 
-func (s *site) changes(id string) bool { return !s.same[id].alike(s.plan[id], s.prior[id]) }
+func (s *site) changes(id string) bool { return !s.same[id].unedited(s.plan[id], s.prior[id]) }
 
 func (s *site) anyChanges(inputs []ref) bool {
 	return slices.ContainsFunc(inputs, func(r ref) bool { return s.at(r).changes(r.id) })

@@ -95,10 +95,15 @@ func (sc *scope) fields(d *dice, count int) []field {
 	return sc.drawn
 }
 
+// basicFields are those with which every schema begins.
+func basicFields() []field {
+	return []field{&identifier{output{ordinary{"id"}}}, &etag{output{ordinary{"etag"}}}, &plain{ordinary: ordinary{"note"}, Kind: text}}
+}
+
 // draw makes the history that has this number under this seed.
 func draw(seed uint64, number, steps int, can features) history {
 	d := &dice{rand.New(rand.NewPCG(seed, uint64(number))), can}
-	root := &scope{drawn: []field{&identifier{output{ordinary{"id"}}}, &etag{output{ordinary{"etag"}}}, &plain{ordinary: ordinary{"note"}, Kind: text}}}
+	root := &scope{drawn: basicFields()}
 	root.keepsEmpty = d.chance(6)
 	h := history{number: number, everywhere: root.keepsEmpty, naming: naming{salt: d.Uint32()}, fields: root.fields(d, 2+d.IntN(3))}
 	for w := newWorld(h.fields); len(h.steps) < steps; {

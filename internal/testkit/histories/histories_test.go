@@ -15,15 +15,17 @@ import (
 )
 
 var (
-	seed    = flag.Uint64("seed", 1, "the seed from which the histories are drawn")
-	steps   = flag.Int("steps", 640, "how many steps to take in all")
+	seed    = flag.Uint64("seed", defaultSeed, "the seed from which the histories are drawn")
+	steps   = flag.Int("steps", defaultSteps, "how many steps to take in all")
 	only    = flag.Int("history", -1, "run only the history with this number")
 	shrinks = flag.Int("shrink", 1, "how many failures to shrink")
 )
 
 const (
+	defaultSeed, defaultSteps = 1, 1000
+
 	length    = 8  // steps in a history
-	batchSize = 40 // histories in a run of the CLI, which rewrites its whole state after each
+	batchSize = 42 // histories in a run of the CLI, which rewrites its whole state after each
 )
 
 func featuresOf(t *testing.T) features {
@@ -31,12 +33,16 @@ func featuresOf(t *testing.T) features {
 	return features{writeOnly: c.Supports(cli.WriteOnly), moves: c.Supports(cli.MoveState)}
 }
 
+func drawAll(seed uint64, steps int, can features) (all []history) {
+	for number := range (steps + length - 1) / length {
+		all = append(all, draw(seed, number, length, can))
+	}
+	return all
+}
+
 func TestRandomHistories(t *testing.T) {
 	can := featuresOf(t)
-	var all []history
-	for number := range (*steps + length - 1) / length {
-		all = append(all, draw(*seed, number, length, can))
-	}
+	all := drawAll(*seed, *steps, can)
 	if *only >= 0 {
 		all = []history{draw(*seed, *only, length, can)}
 	}

@@ -2,6 +2,8 @@ package histories
 
 import (
 	"fmt"
+	"maps"
+	"strconv"
 	"strings"
 )
 
@@ -12,35 +14,79 @@ type failure struct {
 	aspect, detail string
 }
 
-// aspects spells what can be seen of a step, in the order in which it happens.
-func (o outcome) aspects() [][2]string {
-	spell := func(o object) string {
+// An aspect is one of the things that can be seen of a step.
+type aspect struct {
+	name  string
+	value any
+}
+
+// aspects lists them in the order in which they happen.
+func (o outcome) aspects() []aspect {
+	orNone := func(o object) any {
 		if o == nil {
-			return "none"
+			return nil
 		}
-		return show(o)
+		return o
 	}
-	return [][2]string{
-		{"the state after Read", spell(o.refreshed)},
+	return []aspect{
+		{"the state after Read", orNone(o.refreshed)},
 		{"the planned action", o.action},
-		{"the planned values", spell(o.plan)},
-		{"the request", spell(o.request)},
+		{"the planned values", orNone(o.plan)},
+		{"the request", orNone(o.request)},
 		{"the error", o.failure},
 		{"the warnings", strings.Join(sortedKeys(o.warnings), "; ")},
-		{"the server's object", spell(o.server)},
-		{"the state", spell(o.state)},
+		{"the server's object", orNone(o.server)},
+		{"the state", orNone(o.state)},
 	}
 }
 
 // differ names the first aspect in which two outcomes differ.
-func differ(got, want outcome) (aspect, detail string) {
+func differ(got, want outcome) (name, detail string) {
 	wanted := want.aspects()
 	for i, a := range got.aspects() {
-		if a[1] != wanted[i][1] {
-			return a[0], fmt.Sprintf("   got %s\n  want %s", a[1], wanted[i][1])
+		if lines := differences("", a.value, wanted[i].value); lines != nil {
+			return a.name, strings.Join(lines, "\n")
 		}
 	}
 	return "", ""
+}
+
+// differences has a line for each part in which two values differ.
+func differences(at string, got, want any) (lines []string) {
+	if equal(got, want) {
+		return nil
+	}
+	if mine, theirs := parts(got), parts(want); mine != nil && theirs != nil {
+		both := maps.Clone(mine)
+		maps.Copy(both, theirs)
+		for _, key := range sortedKeys(both) {
+			lines = append(lines, differences(at+"/"+key, mine[key], theirs[key])...)
+		}
+	}
+	if lines == nil {
+		return []string{fmt.Sprintf("  %s got %s, want %s", at, show(got), show(want))}
+	}
+	return lines
+}
+
+// parts takes an object, or a collection of objects, apart.
+func parts(v any) map[string]any {
+	all := map[string]any{}
+	switch v := v.(type) {
+	case object:
+		return v
+	case dict:
+		all = v
+	}
+	for i, item := range items(v) {
+		all[strconv.Itoa(i)] = item
+	}
+	for _, part := range all {
+		if _, ok := part.(object); ok {
+			return all
+		}
+	}
+	return nil
 }
 
 // disagreement compares a step with the model's prediction.
@@ -49,7 +95,7 @@ func (tr *trial) disagreement() (aspect, detail string) {
 		return "a leak", "  a secret is in " + strings.Join(tr.leaks, "\n  and in ")
 	}
 	// After an import, Read is right to store a secret that the API returns.
-	if stored := show(list{tr.got.refreshed, tr.got.state}); tr.origin != imported && strings.Contains(stored, writeOnlyMark) {
+	if stored := show(list{tr.got.refreshed, tr.got.state}); !tr.wasImported && strings.Contains(stored, writeOnlyMark) {
 		return "a leak", "  a write-only secret is in state: " + stored
 	}
 	want := tr.want

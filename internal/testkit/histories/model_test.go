@@ -14,6 +14,7 @@ type world struct {
 	server          server
 	state           object
 	tainted         bool
+	wasImported     bool
 	origin          origin
 	notes           map[string]note
 	moves           int
@@ -39,8 +40,8 @@ type script struct {
 
 	replace, imports, move, older, savesPlan bool
 
-	wasTainted, tainted bool   // before and after the step
-	origin              origin // at Read
+	wasTainted, tainted bool // before and after the step
+	wasImported         bool // in this step or an earlier one
 
 	want outcome
 	open string // why the docs do not say what happens, if so
@@ -79,7 +80,8 @@ func (w *world) take(s step) script {
 	sc := w.prepare(s)
 	want := &sc.want
 	want.warnings = warnings{}
-	if sc.wasTainted, sc.origin = w.tainted, w.origin; w.state != nil {
+	w.wasImported = w.wasImported || sc.imports
+	if sc.wasTainted, sc.wasImported = w.tainted, w.wasImported; w.state != nil {
 		sc.open = w.refresh()
 		want.refreshed = w.state
 	}
@@ -181,7 +183,7 @@ func newSite(c *call, prior object) *site {
 }
 
 func (w *world) begin(prior object) *site {
-	c := &call{origin: w.origin, firstRun: w.reads == 1, notes: maps.Clone(w.notes), warnings: warnings{}}
+	c := &call{origin: w.origin, reads: w.reads, notes: maps.Clone(w.notes), warnings: warnings{}}
 	if prior == nil {
 		c.origin, c.notes = created, map[string]note{}
 	}

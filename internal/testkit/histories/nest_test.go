@@ -293,6 +293,9 @@ func (f *nest) refresh(s *site) {
 		}
 	}
 	s.state[f.id] = f.each(s, field.refresh, stateOf, like)
+	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
+		s.state[f.id] = nil // It held nothing but masks.
+	}
 }
 
 func (f *nest) propose(s *site) {

@@ -78,10 +78,8 @@ func (f *pair) refresh(s *site) {
 		s.remember(f.id, note{filled: true})
 	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.Shared:
 		request = now
-	case request == nil && f.Mode == required && f.Same.Empty && s.absent:
+	case request == nil && f.Mode == required && f.Same.Empty && s.absent && !f.Replaces:
 		request = empties[f.Kind]
-	case !seen && f.Same.Empty && request != nil && isEmpty(request) && f.Mode != optional:
-		s.open = "DETOUR 5"
 	case !seen, f.owned(s.answer), f.Same.alike(before, now), f.satisfies(request, now):
 	case f.Shared:
 		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
@@ -89,10 +87,25 @@ func (f *pair) refresh(s *site) {
 	default:
 		request = now
 	}
-	s.state[f.id], s.state[f.twin()] = request, now
 	n := s.note(f.id)
-	n.seen = true
+	s.state[f.id], s.state[f.twin()] = f.claimed(request, now, n.unsure), now
+	n.seen, n.unsure = true, nil
 	s.remember(f.id, n)
+}
+
+// claimed is the request with the members that a failed Update did add. They are the user's.
+func (f *pair) claimed(request, effective any, tried dict) any {
+	taken := f.members(effective)
+	maps.DeleteFunc(taken, func(key string, _ any) bool { return tried[key] == nil || f.members(request)[key] != nil })
+	if len(taken) == 0 {
+		return request
+	}
+	if m, ok := request.(dict); ok {
+		request = maps.Clone(m)
+		maps.Copy(request.(dict), taken)
+		return request
+	}
+	return f.joined(request, taken)
 }
 
 func (f *pair) owned(o object) bool { return f.OwnedWhile != "" && o[f.OwnedWhile] == true }
@@ -103,9 +116,16 @@ func (f *pair) handedOver(s *site) bool { return f.owned(s.prior) && f.owned(s.p
 // follows reports whether the request is one that the user has left to the server.
 func (f *pair) follows(s *site) bool { return f.Mode == either && s.config[f.id] == nil }
 
-// edited reports whether the user has changed one request into another.
+// edited reports whether the user has changed the request. The first one that an adopted object gets is no edit.
 func (f *pair) edited(s *site) bool {
-	return s.config[f.id] != nil && s.prior[f.id] != nil && known(s.plan[f.id]) && s.changes(f.id)
+	return s.config[f.id] != nil && (s.prior[f.id] != nil || !s.adopted()) && known(s.plan[f.id]) && s.changes(f.id)
+}
+
+// asksLess reports whether the user has lowered the request, to below the effective value.
+func (f *pair) asksLess(s *site, effective any) bool {
+	request := s.plan[f.id]
+	return f.edited(s) && (f.By == atLeast || f.By == superset) && s.prior[f.id] != nil &&
+		f.satisfies(request, effective) && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
 }
 
 func (f *pair) propose(s *site) {
@@ -118,11 +138,8 @@ func (f *pair) propose(s *site) {
 		return
 	}
 	met := f.satisfies(request, effective)
-	asksLess := f.edited(s) && met && f.By != "" && f.By != versionPrefix && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
+	asksLess := f.asksLess(s, effective)
 	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled
-	if spared && f.Replaces && !known(request) {
-		s.open = "DETOUR 4"
-	}
 	s.replace = s.replace || f.Replaces && !spared && (!met || asksLess && f.SendEdits)
 	if !f.SendEdits && (asksLess || f.edited(s) && f.handedOver(s) && !met) {
 		s.warn(noEffect, f.id)
@@ -130,8 +147,8 @@ func (f *pair) propose(s *site) {
 }
 
 func (f *pair) widen(s *site) {
-	owned := f.OwnedWhile != "" && (f.owned(s.plan) || s.changes(f.OwnedWhile))
-	if s.prior[f.twin()] == nil || !f.Declared || owned || s.changes(f.id) || s.anyChanges(f.Inputs) {
+	owned := f.owned(s.prior) || f.owned(s.plan) || s.plan[f.OwnedWhile] == unknown
+	if s.prior[f.twin()] == nil || !f.Declared || owned || !equal(s.plan[f.id], s.prior[f.id]) || s.anyChanges(f.Inputs) {
 		s.makeUnknown(f.twin())
 	}
 	if f.follows(s) && s.plan[f.twin()] == unknown {
@@ -163,6 +180,11 @@ func (f *pair) merged(s *site, request, effective any) any {
 	maps.DeleteFunc(others, func(key string, _ any) bool {
 		return f.members(request)[key] != nil || s.plan[f.id] != unknown && f.members(s.prior[f.id])[key] != nil
 	})
+	return f.joined(request, others)
+}
+
+// joined is a request, and after it some other members.
+func (f *pair) joined(request any, others dict) any {
 	if f.Kind == textList {
 		return append(append(list{}, items(request)...), items(f.join(others))...)
 	}
@@ -184,8 +206,19 @@ func (f *pair) applied(s *site) {
 	default:
 		s.warn(overridden, f.id)
 	}
+	if f.SendEdits && !f.Replaces && f.asksLess(s, effective) && equal(effective, s.prior[f.twin()]) {
+		s.warn(noEffect, f.id)
+	}
 	s.state[f.id] = request
 	s.remember(f.id, note{seen: true})
+}
+
+func (f *pair) failed(s *site) {
+	if n := s.note(f.id); f.Shared && !f.Replaces {
+		n.unsure = f.members(s.plan[f.id])
+		maps.DeleteFunc(n.unsure, func(key string, _ any) bool { return f.members(s.prior[f.twin()])[key] != nil })
+		s.remember(f.id, n)
+	}
 }
 
 func (*pair) restores(string) bool { return true }

@@ -9,9 +9,12 @@ import (
 func TestRenamingAttributesChangesNoResult(t *testing.T) {
 	can := featuresOf(t)
 	t.Parallel()
+	originals := []history{hiddenByTheServer()}
+	for number := range batchSize/2 - 1 {
+		originals = append(originals, drawEntangled(*seed, number, can))
+	}
 	var all []history
-	for number := range batchSize / 2 {
-		h := drawEntangled(*seed, number, can)
+	for _, h := range originals {
 		renamed := h
 		renamed.naming.reversed = true
 		all = append(all, h, renamed)
@@ -19,6 +22,9 @@ func TestRenamingAttributesChangesNoResult(t *testing.T) {
 
 	seen := map[[2]int]outcome{}
 	run(t, all, func(slot, step int, tr *trial) bool {
+		if got := tr.got.refreshed["secret"]; slot < 2 && step > 0 && got != hiddenSecret {
+			t.Errorf("%sin step %d, the secret became %s", all[slot], step+1, show(got))
+		}
 		pair := [2]int{slot / 2, step}
 		other, ok := seen[pair]
 		if seen[pair] = tr.got; !ok {
@@ -36,6 +42,26 @@ func TestRenamingAttributesChangesNoResult(t *testing.T) {
 }
 
 const entangledLength = 5
+
+const hiddenSecret = secretMark + "one"
+
+// hiddenByTheServer has a secret with OnlyIf, whose flag is the request of a pair.
+// In Read the pair puts the user's flag back over the server's. A secret whose rule
+// saw that, because its name came later, would store the mask.
+func hiddenByTheServer() history {
+	flag := &pair{ordinary: ordinary{"hidden"}, Kind: boolean, Mode: optional}
+	value := &secret{ordinary: ordinary{"secret"}, Kind: text, Hiding: masked, OnlyIf: flag.id}
+	serverSays := func(hidden bool) step {
+		return step{{what: drifts, field: flag.id, values: object{flag.twin(): hidden}}}
+	}
+	return history{
+		fields: append(basicFields(), flag, value),
+		steps: []step{
+			{{what: edits, field: value.id, values: object{value.id: hiddenSecret}}},
+			serverSays(true), nil, serverSays(false), serverSays(true),
+		},
+	}
+}
 
 // drawEntangled draws until some rule looks at an attribute that another rule writes.
 func drawEntangled(seed uint64, number int, can features) history {

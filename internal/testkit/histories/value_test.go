@@ -79,8 +79,8 @@ func has(items []any, v any) bool {
 func transform(v any, f func(any) any) any {
 	entries := func(m map[string]any) map[string]any {
 		copied := make(map[string]any, len(m))
-		for key, entry := range m {
-			copied[key] = transform(entry, f)
+		for _, key := range sortedKeys(m) { // in order, since f may throw the dice
+			copied[key] = transform(m[key], f)
 		}
 		return copied
 	}
@@ -105,6 +105,16 @@ func transform(v any, f func(any) any) any {
 		return set(each(v))
 	}
 	return f(v)
+}
+
+// eachWord copies a value, with f applied to its strings.
+func eachWord(v any, f func(string) string) any {
+	return transform(v, func(leaf any) any {
+		if word, ok := leaf.(string); ok {
+			return f(word)
+		}
+		return leaf
+	})
 }
 
 func clone[V any](v V) V {

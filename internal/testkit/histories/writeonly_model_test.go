@@ -18,16 +18,23 @@ func (f *tracked) refresh(s *site) {
 		return
 	}
 	n := s.note(f.id)
-	inUse := s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported)
-	if f.Supersedes && !inUse {
+	inUse := s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported || n.passed)
+	// A crash may have lost the update that sent a write-only value.
+	mayLeak := s.origin == unrecorded && s.reads == 0 && !equal(s.prior[f.old()], s.answer[f.old()])
+	if f.Supersedes && !inUse && !mayLeak {
 		s.state[f.old()] = s.answer[f.old()]
 	}
 	if s.answer[f.tampered()] == true && (inUse || !f.Supersedes) {
 		switch n.status {
 		case nothingRecorded, inDoubt:
-			n.status, s.state[f.version()] = inDoubt, nil
+			n.status = inDoubt
 		case sent, drifted:
-			n.status, s.state[f.version()] = drifted, nil
+			n.status = drifted
+		default:
+			return
+		}
+		if !f.KeepVersion || !n.counted && !n.inherited && f.Version != computed {
+			s.state[f.version()] = nil
 		}
 		s.remember(f.id, n)
 	}
@@ -65,7 +72,7 @@ func (f *tracked) judge(s *site) verdict {
 		}
 		return changed
 	}
-	sameVersion := !f.automatic(s) && equal(version, s.prior[f.version()])
+	sameVersion := !f.automatic(s) && (version == nil || equal(version, s.prior[f.version()])) // An unset one never asks for a send.
 	switch {
 	case v == nil:
 		return unchanged
@@ -79,26 +86,35 @@ func (f *tracked) judge(s *site) verdict {
 		return trusted
 	case s.prior[f.old()] != nil, n.status == neverSent:
 		return changed
+	case n.status == nothingRecorded && f.otherKeys(s, s.prior[f.keys()]):
+		return doubted
 	case n.status == nothingRecorded && sameVersion:
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent && (s.firstRun || s.origin == imported):
+	case n.status == nothingRecorded && f.AssumeSent && (s.reads == 1 || s.origin == imported):
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted
-	case sameVersion && f.Kind == textMap && !equal(keysOf(v), n.keys):
+	case sameVersion && f.otherKeys(s, n.keys):
 		return changed
+	case n.counted && !f.automatic(s) && compared(n.sent) == unchanged && !sameVersion:
+		return doubted // Adding a version replaces nothing by itself.
+	case n.counted:
+		return compared(n.sent)
 	case sameVersion:
 		return unchanged
-	case !f.automatic(s) && version == nil:
-		return doubted
 	case !f.automatic(s) && (s.prior[f.version()] != nil || !f.Replaces || n.sent == nil):
 		return changed
 	case n.sent == nil:
 		return doubted
 	}
 	return compared(n.sent)
+}
+
+// otherKeys reports whether the configured map lacks any of these keys, or has more.
+func (f *tracked) otherKeys(s *site, keys any) bool {
+	return keys != nil && (s.config[f.id] == unknown || !equal(set(items(keys)), set(items(keysOf(s.config[f.id])))))
 }
 
 func (f *tracked) propose(s *site) {
@@ -182,7 +198,10 @@ func (f *tracked) applied(s *site) {
 		if f.automatic(s) || f.Replaces && f.Version == either {
 			n.sent = v
 		}
+	default:
+		n.passed = true
 	}
+	n.counted = f.KeepVersion && f.automatic(s) && !s.older
 	s.remember(f.id, n)
 }
 
@@ -194,6 +213,6 @@ func (f *tracked) failed(s *site) {
 			s.state[f.version()] = nil
 		}
 		s.state[f.old()] = nil
-		s.remember(f.id, note{status: inDoubt})
+		s.remember(f.id, note{status: inDoubt, counted: f.KeepVersion && f.automatic(s)})
 	}
 }

@@ -19,9 +19,9 @@ type tracked struct {
 	AssumeSent  bool
 	Supersedes  bool
 	KeysOf      kind
-	KeepVersion bool
 	Inherit     bool
-	Slow        bool // lacks HighEntropy, which spares most histories the cost of hashing
+	KeepVersion bool
+	HighEntropy bool // common, since it spares a history the cost of hashing
 }
 
 func newTracked(d *dice, sc *scope) field {
@@ -31,12 +31,13 @@ func newTracked(d *dice, sc *scope) field {
 	f := &tracked{
 		ordinary: sc.next("tracked"), Kind: pick(d, secretKinds...),
 		Version: pick(d, optional, optional, either, either, computed), VersionKind: pick(d, number, text),
-		Replaces: d.chance(4), AssumeSent: d.chance(4), Slow: d.chance(5),
+		Replaces: d.chance(4), AssumeSent: d.chance(4),
 	}
 	f.Supersedes = f.Kind == text && d.chance(2)
 	if f.Kind == textMap {
 		f.KeysOf = pick(d, "", textSet, textList)
 	}
+	f.HighEntropy = f.Version != optional && !d.chance(5)
 	f.KeepVersion = f.Version != optional && f.VersionKind == number && d.chance(2)
 	f.Inherit = f.Version == either && f.Kind == text && sc.parent == nil && !d.chance(3)
 	return f
@@ -52,7 +53,7 @@ func (f *tracked) attributes(n naming) []attribute {
 		when(f.Replaces, writeonly.ReplaceOnChange()),
 		when(f.AssumeSent, writeonly.AssumeSent()),
 		when(f.KeepVersion, writeonly.KeepVersion()),
-		when(!f.Slow && f.Version != optional, writeonly.HighEntropy()),
+		when(f.HighEntropy, writeonly.HighEntropy()),
 		when(f.Inherit, writeonly.Inherit(f.id, func(stored []byte, secret string) bool { return bytes.Equal(stored, weakDigest(secret)) })),
 		when(f.Supersedes, writeonly.Supersedes(n.of(f.old()))),
 	)
