@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
 	"github.com/providerkit/providerkit/internal/testkit/fake"
 	pm "github.com/providerkit/providerkit/planmodifiers"
@@ -84,17 +85,18 @@ func newPlan(b *testing.B, s shape, size int, wrapped bool) plan {
 	return p
 }
 
+func encode(b *testing.B, v tftypes.Value) *tfprotov6.DynamicValue {
+	encoded, err := tfprotov6.NewDynamicValue(v.Type(), v)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return &encoded
+}
+
 // call returns a function that makes the whole protocol call.
 func (p plan) call(b *testing.B) func() {
-	encode := func(v tftypes.Value) *tfprotov6.DynamicValue {
-		encoded, err := tfprotov6.NewDynamicValue(v.Type(), v)
-		if err != nil {
-			b.Fatal(err)
-		}
-		return &encoded
-	}
 	server := fake.Server(p.factory)
-	req := &tfprotov6.PlanResourceChangeRequest{TypeName: "kit_thing", Config: encode(p.config), PriorState: encode(p.prior), ProposedNewState: encode(p.proposed)}
+	req := &tfprotov6.PlanResourceChangeRequest{TypeName: "kit_thing", Config: encode(b, p.config), PriorState: encode(b, p.prior), ProposedNewState: encode(b, p.proposed)}
 	return func() {
 		if resp, err := server.PlanResourceChange(b.Context(), req); err != nil || len(resp.Diagnostics) > 0 {
 			b.Fatal(err, resp.Diagnostics)
@@ -107,29 +109,42 @@ func eachShape(b *testing.B, scale int, run func(b *testing.B, s shape, size int
 	b.Run(fmt.Sprint("elements=", 1000*scale), func(b *testing.B) { run(b, long, 1000*scale) })
 }
 
-// BenchmarkPlan times a plan call with rules beside the same call with neither
-// rules nor Wrap. The two take turns, so that both meet the same noise, and the
-// medians are reported.
-func BenchmarkPlan(b *testing.B) {
-	const rounds = 41
-	eachShape(b, 1, func(b *testing.B, s shape, size int) {
-		calls := [2]func(){newPlan(b, s, size, false).call(b), newPlan(b, s, size, true).call(b)}
-		var bare, added []float64
-		for b.Loop() {
-			for round := range rounds {
-				var took [2]float64
-				for turn := range 2 {
-					runtime.GC()
-					which, start := (round+turn)%2, time.Now()
-					calls[which]()
-					took[which] = time.Since(start).Seconds()
-				}
-				bare, added = append(bare, 1000*took[0]), append(added, 100*(took[1]/took[0]-1))
+// beside times two functions in turns, so that both meet the same noise. It reports
+// the median time of the first, and the median ratio of the second's to that.
+func beside(b *testing.B, rounds int, peer, ours func()) {
+	var times, ratios []float64
+	for b.Loop() {
+		for round := range rounds {
+			var took [2]float64
+			for turn := range 2 {
+				runtime.GC()
+				which, start := (round+turn)%2, time.Now()
+				[]func(){peer, ours}[which]()
+				took[which] = time.Since(start).Seconds()
 			}
+			times, ratios = append(times, 1000*took[0]), append(ratios, took[1]/took[0])
 		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(slices.Sorted(slices.Values(bare))[len(bare)/2], "bare-ms")
-		b.ReportMetric(slices.Sorted(slices.Values(added))[len(added)/2], "added-%")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(slices.Sorted(slices.Values(times))[len(times)/2], "peer-ms")
+	b.ReportMetric(slices.Sorted(slices.Values(ratios))[len(ratios)/2], "ratio")
+}
+
+// BenchmarkPlan times a plan call with rules beside the same call with neither
+// rules nor Wrap.
+func BenchmarkPlan(b *testing.B) {
+	eachShape(b, 1, func(b *testing.B, s shape, size int) {
+		beside(b, 41, newPlan(b, s, size, false).call(b), newPlan(b, s, size, true).call(b))
+	})
+}
+
+// BenchmarkEverywhere does so for a schema that declares no rule.
+func BenchmarkEverywhere(b *testing.B) {
+	eachShape(b, 1, func(b *testing.B, s shape, size int) {
+		bare := newPlan(b, s, size, false)
+		cured := bare
+		cured.factory = providerkit.Everywhere(pm.KeepEmpty(), pm.KeepOrder()).Wrap(bare.factory)[0]
+		beside(b, 41, bare.call(b), cured.call(b))
 	})
 }
 
