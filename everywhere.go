@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/rule"
 )
 
 // A Rule is one of those that the planmodifiers package makes.
-type Rule = rule.Modifier
+type Rule = engine.Modifier
 
 // Equivalences are rules for every resource that they wrap. [Everywhere] makes them.
 type Equivalences struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
@@ -11,7 +12,7 @@ import (
 
 // A Rule goes into the PlanModifiers of an attribute of any type: it is a
 // planmodifier.String, a planmodifier.Map, and so on for all twelve.
-type Rule = rule.Modifier
+type Rule = engine.Modifier
 
 type attribute = schematree.Attribute
 

@@ -10,13 +10,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 )
 
 // A Rule goes into the PlanModifiers of an attribute of any type: it is a
 // planmodifier.String, a planmodifier.Map, and so on for all twelve.
-type Rule = rule.Modifier
+type Rule = engine.Modifier
 
 type attribute = schematree.Attribute
 

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/providerkit/providerkit/internal/equivalence"
@@ -15,25 +14,10 @@ import (
 	"github.com/providerkit/providerkit/internal/schematree"
 )
 
-// A Modifier carries a rule in the PlanModifiers of an attribute of any type.
-type Modifier interface {
-	planmodifier.Bool
-	planmodifier.Dynamic
-	planmodifier.Float32
-	planmodifier.Float64
-	planmodifier.Int32
-	planmodifier.Int64
-	planmodifier.List
-	planmodifier.Map
-	planmodifier.Number
-	planmodifier.Object
-	planmodifier.Set
-	planmodifier.String
+// A Carrier is a [Declaration], or an author's own type in which one is embedded.
+type Carrier interface{ declaration() Declaration }
 
-	sealed()
-}
-
-// A Declaration is a rule as an author writes it, and the only [Modifier].
+// A Declaration is a rule as an author writes it: a plan modifier for every type.
 //
 // Its functions check that it suits the attribute that it is on. Their errors
 // complete the sentence "EffectiveOf on performance ...", and name the fix.
@@ -66,8 +50,6 @@ type Unwrapped struct {
 	Config, Prior, Planned attr.Value
 }
 
-func (Declaration) sealed() {}
-
 // ProviderkitRule implements [schematree.Declaration].
 func (d Declaration) ProviderkitRule() string { return d.Name }
 
@@ -80,14 +62,13 @@ func (d Declaration) MarkdownDescription(context.Context) string { return d.Doc 
 // On returns the declarations on an attribute.
 func On(a *schematree.Attribute) (declarations []Declaration) {
 	for _, d := range a.Declared {
-		if d, ok := d.(interface{ declaration() Declaration }); ok {
+		if d, ok := d.(Carrier); ok {
 			declarations = append(declarations, d.declaration())
 		}
 	}
 	return declarations
 }
 
-// declaration also finds one that an author has embedded in a type of their own.
 func (d Declaration) declaration() Declaration { return d }
 
 // unwrapped is the whole of a rule that the framework calls. Wrap takes rules
