@@ -84,7 +84,7 @@ func TestDigestsAreSaltedAndRecogniseTheirValue(t *testing.T) {
 	}
 }
 
-// The hash was computed with Python's hashlib. State files in internal/testkit/histories hold argon2id ones.
+// The hash was computed with Python's hashlib. State files in internal/testkit/released hold argon2id ones.
 func TestReleasedPBKDF2DigestStillMatches(t *testing.T) {
 	hash, _ := hex.DecodeString("f1f61b393b3bd5b3ef472fdd71f6b437a70d6e4c6dfb3c392fc39dd9c8e26865")
 	d := Digest{Algorithm: "pbkdf2-sha256", Rounds: 600_000, Salt: []byte("0123456789abcdef"), Hash: hash}
@@ -133,6 +133,11 @@ func TestFIPSModeUsesPBKDF2(t *testing.T) {
 		}
 		return
 	}
+	expectApprovedOnly(t)
+}
+
+func expectApprovedOnly(t *testing.T) {
+	t.Helper()
 	if d, err := Slow(t.Context(), text("x")); err != nil || d.Algorithm != pbkdf2SHA256 {
 		t.Errorf("got %+v, %v", d, err)
 	}
