@@ -1,8 +1,9 @@
 # TESTFLAGS is passed to go test, for example: make test TESTFLAGS='-race -run Import'
 TESTFLAGS ?=
+STEPS ?= 1000
 SEED ?= 100
 
-.PHONY: demo test sandbox lint histories fuzz bench
+.PHONY: demo test sandbox lint histories walk mutants fuzz bench
 
 # STORY picks examples, for example: make demo STORY=secrets
 demo:
@@ -16,12 +17,19 @@ sandbox:
 	go -C examples run ./internal/sandbox/serve
 
 lint:
-	go vet ./...
+	for os in linux windows darwin; do GOOS=$$os go vet ./... || exit; done
 	go -C examples vet ./...
 	lint=$$(scripts/tool golangci-lint 2.12.2) && "$$lint" run ./... && cd examples && "$$lint" run ./...
 
 histories:
-	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -histories 40 -steps 25
+	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -steps $(STEPS)
+
+walk:
+	go test ./writeonly -run EveryShortHistory -every-option
+
+# ONLY picks mutants by name, for example: make mutants ONLY=KeepOrder
+mutants:
+	scripts/with-cli go test -v -count=1 -timeout 60m ./internal/testkit/mutants -run 'Caught/$(ONLY)' -plant
 
 fuzz:
 	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m
