@@ -1,42 +1,47 @@
-// Package providerkit solves, for providers written with
-// terraform-plugin-framework, the problems that real APIs bring: statuses that
-// pass by themselves, requests that the server overrides, secrets that never
-// come back, and tokens that expire during an apply.
+// Package providerkit cures the faults that real APIs cause in providers written
+// with terraform-plugin-framework: diffs that never go away, values that the server
+// overrides, secrets that never come back, and tokens that expire during an apply.
+// The command providercheck, in cmd/providercheck, finds such faults in any provider.
 //
 // # Where to look
 //
-//	statemachine   wait for a status, drive to one, and say what Read returns meanwhile
-//	planmodifiers  requested and effective values; secrets that the API hides
+//	planmodifiers  null against empty, order and spelling; overridden values; hidden secrets
 //	writeonly      secrets that stay out of state, yet are sent when they change
 //	ephemeral      credentials that are renewed, rotated, explained and revoked
+//	statemachine   waiting for a status, retrying a call, and keeping calls apart
 //	validators     checks that depend on another attribute, or that print no secret
-//	providertest   assert warnings, leaks and the life of an ephemeral resource
+//	providertest   providercheck in a Go test; checks for warnings and leaks
 //
 // # Rules
 //
-// The helpers in planmodifiers and writeonly are rules. A plan modifier sees only
-// the plan, but keeping a secret or an overridden request right also takes a hand
-// in Create, Read and Update. So there are three steps.
+// The cures in planmodifiers and writeonly are called rules. A rule is declared as a
+// plan modifier is, but it also acts on what Create, Read and Update store. There
+// are three steps.
 //
-// Declare the rule where plan modifiers always go:
+// First, put the rule among the attribute's plan modifiers:
 //
-//	"performance": schema.StringAttribute{Optional: true},
-//	"effective_performance": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{
-//		planmodifiers.EffectiveOf("performance"),
-//	}},
+//	resp.Schema.Attributes = map[string]schema.Attribute{
+//		"api_key": schema.StringAttribute{Optional: true, Sensitive: true, PlanModifiers: []planmodifier.String{
+//			planmodifiers.PreserveSecret(),
+//		}},
+//	}
 //
-// Write plain Create, Read and Update methods that store what the API answered.
-// Build Update's request from planmodifiers.PlanToSend.
+// Second, write plain Create, Read and Update methods that store what the API
+// answered. In Update, take the values to send from planmodifiers.PlanToSend.
 //
-// Return the resource through [Wrap], which runs the rules:
+// Third, return the resource through [Wrap], which runs the rules:
 //
 //	func (p *cloud) Resources(context.Context) []func() resource.Resource {
 //		return providerkit.Wrap(newDatabase, newConnector)
 //	}
 //
-// A rule in a resource that is not wrapped says so at the first plan. A rule in
-// the wrong place stops the provider from loading, and [Check] finds that in a
-// unit test. The other packages need no Wrap.
+// [Everywhere] gives a rule such as KeepEmpty to all attributes at once, and
+// [WrapList] applies the rules to what list resources find. The other packages need
+// no Wrap.
+//
+// A rule in a resource that is not wrapped says so at the first plan, and a rule in
+// the wrong place stops the provider from loading. [CheckProvider] finds both in a
+// unit test.
 //
 // Rules keep a small record in the resource's private state, under the key
 // "providerkit.rules". Leave keys that begin with "providerkit." to the library.

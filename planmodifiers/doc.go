@@ -1,61 +1,78 @@
 // Package planmodifiers has rules for attributes that an API does not hand back
 // as it got them.
 //
-// A [Rule] goes into the PlanModifiers of an attribute of any type, at any depth.
-// The resource's own code stays plain: it stores what the API answered. Return
-// the resource through providerkit.Wrap, which runs the rules, and build Update's
-// request from [PlanToSend].
+// A [Rule] goes into the PlanModifiers of an attribute, at any depth. The resource's
+// own code stays plain: it stores what the API answered. Return the resource through
+// providerkit.Wrap, which runs the rules. In Update, take the values to send from
+// [PlanToSend], and for a PATCH request ask [Changed] which of them to send.
 //
 // # Which rule
 //
-//	The server ...                                     Use
-//	may choose another value than was asked for        EffectiveOf
-//	only respells a value (letter case, JSON)          KeepSpelling
-//	derives a value from others                        UseStateUnlessChanged
-//	omits, blanks or masks a secret                    PreserveSecret
-//	generates a secret and shows it once               PreserveSecret, on a Computed attribute
-//	needs a secret only to create the object           CreateOnly
-//	returns a list or set that holds any of these      KeyedBy, on the list or set
+//	The server ...                                   Use
+//	does not tell null from "", [] or {}             KeepEmpty
+//	fills in a default, or leaves it out             KeepDefault
+//	returns a list in another order                  KeepOrder
+//	respells a string (letter case, JSON)            KeepSpelling
+//	derives a value from others                      UseStateUnlessChanged
+//	chooses another value, adds members, or scales   EffectiveOf
+//	omits, blanks or masks a secret                  PreserveSecret
+//	generates a secret and shows it once             PreserveSecret, on a Computed attribute
+//	never returns a value that is no secret          Preserve
+//	needs a secret only to create the object         CreateOnly
+//	issues a credential that expires                 ReplaceBefore
+//
+// # Equivalences
+//
+// The first four rules are equivalences: each says which values of an attribute are
+// the same to the server. If the server's answer is the same as what the user wrote,
+// state keeps the user's form. Any other answer is drift. An edit from one form to
+// another plans nothing, unless one of them is null.
+//
+// An attribute may have several equivalences, and a custom type's semantic equality
+// counts as one. Every other rule compares by them. providerkit.Everywhere gives
+// them to a whole provider.
 //
 // # Requested and effective values
 //
-// Terraform fails an apply whose result differs from the configuration. Give the
-// request a Computed twin, and store the server's choice there:
+// Terraform fails an apply whose result differs from the configuration. So where the
+// server may really choose another value, use a pair of attributes. The request holds
+// what the user asked for. Its twin is Computed, and the resource stores the server's
+// choice, the effective value, there:
 //
-//	"size_gb": schema.Int64Attribute{Optional: true},
-//	"effective_size_gb": schema.Int64Attribute{Computed: true, PlanModifiers: []planmodifier.Int64{
-//		planmodifiers.EffectiveOf("size_gb", planmodifiers.SatisfiedByAtLeast()),
-//	}},
+//	resp.Schema.Attributes = map[string]schema.Attribute{
+//		"size_gb": schema.Int64Attribute{Optional: true},
+//		"effective_size_gb": schema.Int64Attribute{Computed: true, PlanModifiers: []planmodifier.Int64{
+//			planmodifiers.EffectiveOf("size_gb", planmodifiers.SatisfiedByAtLeast()),
+//		}},
+//	}
 //
 // An override at apply then plans nothing more, while a change made outside
-// Terraform is still drift. A server that answers a write with the requested
-// value, and overrides it a moment later, looks just like such a change. With one
-// of those, wait until the object has settled, and store that read.
+// Terraform is still drift. A server that accepts a value and changes it a moment
+// later looks just like such a change. With one of those, wait until the object has
+// settled, and store that answer.
 //
-// If you know the server's rule, it is kinder to refuse the request at once: see
-// the validators package.
+// If you know which requests the server will override, it is kinder to refuse them:
+// see the validators package.
 //
 // # Secrets
 //
-//	"api_key": schema.StringAttribute{Optional: true, Sensitive: true, PlanModifiers: []planmodifier.String{
-//		planmodifiers.PreserveSecret(),
-//	}},
+// [PreserveSecret] and [CreateOnly] keep a secret in state, in plain text. If your
+// users have Terraform or OpenTofu 1.11 or later, offer the writeonly package
+// instead, or as well. Keep secrets out of sets where you can, because the
+// framework's trace log prints a set's elements whole.
 //
-// These secrets are in state, in plain text, and a change to one that is made
-// outside Terraform cannot be seen unless the API reveals something for
-// [CheckAgainst]. If your users have Terraform or OpenTofu 1.11 or later, offer
-// the writeonly package instead, or as well. Keep secrets out of sets where you
-// can: the framework's trace log prints a set's elements whole.
+// # Where a rule can go
 //
-// If the API leaves out the whole object that holds a secret, put the rule on
-// that object, or have Read keep it: a rule inside a null object does not run.
+// Besides its equivalences, an attribute has at most one rule that decides its value,
+// and that rule has the last word over other plan modifiers.
 //
-// # Limits
+// Inside a list or set, such a rule needs a way to recognise each element: put
+// [KeyedBy] on the list or set, or [ByPosition] on a list. A rule inside a null object
+// does not run. So if the API leaves out the whole object that holds a secret, put
+// the rule on that object, or have Read keep it.
 //
-// An attribute has at most one rule, besides KeyedBy, and the rule has the last
-// word on its planned value. RequiresReplace on a request or a secret would
-// destroy an imported object, so use [ReplaceOnChange]. RequiresReplace also fires
-// whenever a rule makes a value unknown, be it on that attribute or on an object
-// around it. So put it on the attributes that users set, or on one that is also
-// Computed, use RequiresReplaceIfConfigured.
+// RequiresReplace on a request or a secret would destroy an imported object, so use
+// [ReplaceOnChange]. RequiresReplace also fires whenever a rule makes a value unknown,
+// be it on that attribute or on an object around it. So put it on the attributes that
+// users set, or on one that is also Computed, use RequiresReplaceIfConfigured.
 package planmodifiers

@@ -5,13 +5,17 @@
 //
 // # Track a secret
 //
-// Declare the rule with a version beside it, and return the resource through
-// providerkit.Wrap:
+// [TrackChanges] keeps a digest, a salted hash of the value last sent, and plans an
+// update when the value no longer matches it. It needs a version attribute beside the
+// secret, so that the plan has a change to show. Declare both, and return the resource
+// through providerkit.Wrap:
 //
-//	"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true, PlanModifiers: []planmodifier.String{
-//		writeonly.TrackChanges("password_wo_version"),
-//	}},
-//	"password_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
+//	resp.Schema.Attributes = map[string]schema.Attribute{
+//		"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true, PlanModifiers: []planmodifier.String{
+//			writeonly.TrackChanges("password_wo_version"),
+//		}},
+//		"password_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
+//	}
 //
 // In Create and Update, take the value from [Get] and never from the model:
 //
@@ -49,9 +53,13 @@
 //
 // # What no provider can get right
 //
-// The core plans again during apply, and an ephemeral value may then be another.
-// If the first plan was empty, nothing is applied, and the change waits for the
-// next run. If it was an update, and the new value calls for a replacement or has
-// other keys, the apply stops with "inconsistent final plan". Nothing has changed
-// by then, and the next run works.
+// Terraform plans again during apply, and an ephemeral value may then be another. Up
+// to Terraform 1.15 and OpenTofu 1.11, a provider cannot tell the two plans apart.
+// Terraform 1.16 hands the first plan's private state to the second, but framework
+// v1.19 does not pass that on.
+//
+// If the first plan was empty, nothing is applied, and the change waits for the next
+// run. If it was an update, and the new value calls for a replacement, has other keys
+// or changes a kept version, the apply stops with "inconsistent final plan". The
+// object has not been changed by then, and the next run works.
 package writeonly
