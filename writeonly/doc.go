@@ -31,13 +31,15 @@
 // generated anew on every run sets the version, and changes that to rotate it.
 //
 // [TrackChanges] suits any type: a string, a map, an object, a nested attribute.
-// Inside a list it needs planmodifiers.KeyedBy. The framework allows no write-only
-// attribute in a set.
+// Inside a list it needs planmodifiers.KeyedBy or planmodifiers.ByPosition. The
+// framework allows no write-only attribute in a set.
 //
 // # The rest
 //
 //   - [KeysOf] publishes a write-only map's keys, for for_each.
 //   - [Supersedes] and [InUse] move users from password to password_wo.
+//   - [Inherit], [KeepVersion] and [AssumeSent] let a released resource adopt the rule.
+//   - [HighEntropy] makes the digest cheap, for a token that cannot be guessed.
 //   - [MarkChanged] lets Read report a change made outside Terraform.
 //   - [CreateOnly] is for a secret that is used once and never tracked.
 //
