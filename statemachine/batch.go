@@ -120,7 +120,7 @@ func (p *Poller[K, T]) run(ctx context.Context, b *batch[K, T]) {
 	p.await(ctx, b, func() time.Time {
 		interval := time.Second
 		if b.urgent {
-			interval = urgentInterval
+			interval = gatheringTime
 		}
 		return later(b.due, later(p.notBefore, p.lastCall.Add(cmp.Or(p.Interval, interval))))
 	})

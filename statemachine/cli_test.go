@@ -24,6 +24,8 @@ type thing struct {
 	status  atomic.Value
 	stuck   atomic.Bool // whether requests have no effect, so that waits time out
 	actions atomic.Int32
+	updates atomic.Int32
+	outcome atomic.Value // if set, the status that an update leads to
 }
 
 type thingModel struct {
@@ -41,7 +43,8 @@ func newThing(t *testing.T, defaultState string) *thing {
 		}
 	}
 	s := power(func(to string) { th.actions.Add(1); request(to) })
-	s.Default = defaultState
+	s.Default, s.RetryUpdate = defaultState, []string{"update-failed"}
+	s.Machine.Failed = append(s.Machine.Failed, s.RetryUpdate...)
 	get := func(ctx context.Context) (*object, error) { return answers(th.status.Load().(string)).get(ctx) }
 	timeout := func() context.Context {
 		if th.stuck.Load() {
@@ -74,6 +77,10 @@ func newThing(t *testing.T, defaultState string) *thing {
 			var prior, m thingModel
 			resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 			resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
+			th.updates.Add(1)
+			if status := th.outcome.Load(); status != nil {
+				th.status.Store(status)
+			}
 			seen, err := s.Update(timeout(), get, prior.State, m.State)
 			resp.Diagnostics.Append(resp.State.Set(ctx, thingModel{m.Note, seen.State, seen.Status})...)
 			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
@@ -129,6 +136,21 @@ func TestAFailedObjectIsReplacedEvenIfItsStateIsIgnored(t *testing.T) {
 	th.plansReplacement()
 	th.Apply(clitest.PlanFile)
 	th.stores("on available")
+}
+
+func TestAFailedUpdateIsTriedAgainAlthoughItsSettingsWereKept(t *testing.T) {
+	th := newThing(t, "on")
+	th.with().Apply()
+	th.outcome.Store("update-failed")
+	th.with(`note = "new"`).ApplyFails("Object Failed")
+	th.stores("on update-failed")
+	wantEqual(t, "the stored setting", th.State()["kit_thing.x"].Attributes["note"], "new")
+	th.ApplyFails("Object Failed")
+
+	th.outcome.Store("available")
+	th.Converges()
+	th.stores("on available")
+	wantEqual(t, "updates", th.updates.Load(), 3)
 }
 
 func TestLeavingAFinalStateReplaces(t *testing.T) {

@@ -11,7 +11,8 @@ const maxLessons = 24
 
 // Durations remembers how long the last 24 waits for one kind of operation took,
 // such as the creates of databases. Later waits poll seldom until those times draw
-// near. Make one with new, and set it as [Machine.Learned].
+// near, though never more than about 80 seconds apart. Make one with new, and set it
+// as [Machine.Learned].
 //
 // It learns only from waits that succeed, and is safe for concurrent use. It lasts
 // as long as the provider's process, so it pays when one apply has more objects of

@@ -59,6 +59,7 @@ type Error struct {
 	LastErr error
 
 	omitted int    // sightings that came before Seen
+	inGrace bool   // whether the wait was cut short while the object might still appear
 	cause   error  // from Machine.Cause
 	foreign bool   // whether Err is a request's, although it is a context's error
 	unsent  string // the action that there was no time for
@@ -97,15 +98,20 @@ func (e *Error) Error() string {
 
 // Unwrap returns Err and the object's [Machine.Cause]. It adds LastErr where that
 // may be the real cause: when the context ended the wait, or the object was not
-// found.
+// found. A wait that was cut short before its grace ran out does not match
+// [ErrNotFound], since the object may still appear.
 func (e *Error) Unwrap() []error {
 	// Any of these may come from an inner wait, whose deadline is not this one's.
 	errs := []error{hide(ErrTimedOut, e.Err)}
 	if e.cause != nil {
 		errs = append(errs, hide(ErrTimedOut, e.cause))
 	}
-	if e.LastErr != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
-		errs = append(errs, hide(ErrTimedOut, e.LastErr))
+	last := hide(ErrTimedOut, e.LastErr)
+	if e.inGrace {
+		last = hide(ErrNotFound, last)
+	}
+	if last != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
+		errs = append(errs, last)
 	}
 	return errs
 }
@@ -154,7 +160,7 @@ func (e *Error) facts() []fact {
 		facts = append(facts, fact{"Reason", e.Reason})
 	}
 	// A bare ErrNotFound adds nothing to the statuses.
-	if e.LastErr != nil && e.LastErr.Error() != ErrNotFound.Error() {
+	if e.LastErr != nil && (len(e.Seen) == 0 || e.LastErr.Error() != ErrNotFound.Error()) {
 		facts = append(facts, fact{"Last error", e.LastErr.Error()})
 	}
 	if e.unsent != "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -98,46 +99,80 @@ func TestDiagnostic(t *testing.T) {
 	}
 }
 
-func TestFromHTTP(t *testing.T) {
-	const never = -1
-	errAPI := errors.New("from the API")
-	for _, c := range []struct {
-		code             int
-		retryAfter, date string
-		again            time.Duration
-		err              error
-	}{
-		{400, "", "", never, errAPI},
-		{403, "", "", never, errAPI},
-		{404, "", "", never, statemachine.ErrNotFound},
-		{410, "", "", never, errAPI},
-		{501, "", "", never, errAPI},
-		{408, "", "", time.Second, nil},
-		{500, "soon", "", time.Second, nil},
-		{502, "-5", "", time.Second, nil},
-		{429, "120", "", 2 * time.Minute, nil},
-		{503, "Sat, 01 Jan 2000 00:03:00 GMT", "", 3 * time.Minute, nil}, // Virtual time begins in 2000.
-		{503, "Sun, 01 Jan 2023 00:04:00 GMT", "Sun, 01 Jan 2023 00:00:00 GMT", 4 * time.Minute, nil},
-	} {
-		t.Run(fmt.Sprint(c.code, " ", c.retryAfter), func(t *testing.T) {
-			virtually(t, func(ctx context.Context, t *testing.T) {
-				m, start, again, first := machine(), time.Now(), time.Duration(never), true
-				m.BackOff = every(time.Second)
-				_, _, err := m.Read(ctx, func(context.Context) (*object, error) {
-					if first {
-						first = false
-						resp := &http.Response{StatusCode: c.code, Header: http.Header{"Retry-After": {c.retryAfter}, "Date": {c.date}}}
-						return nil, fmt.Errorf("wrapped: %w", statemachine.FromHTTP(errAPI, resp))
-					}
-					again = time.Since(start)
-					return &object{status: "available"}, nil
-				})
-				wantErr(t, err, c.err)
-				wantEqual(t, "second poll", again, c.again)
-			})
-		})
-	}
-	wantEqual(t, "without a response", statemachine.FromHTTP(errAPI, nil), errAPI)
-	wantEqual(t, "a success", statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusOK}), nil)
-	wantErr(t, statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusNotFound}), statemachine.ErrNotFound, "404 Not Found")
+func TestOnlyTheWaitsOwnDeadlineIsErrTimedOut(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer server.Close()
+	client := &http.Client{Timeout: 10 * time.Millisecond}
+	err := errOf(machine().Settle(within(t, time.Hour), func(context.Context) (*object, error) {
+		resp, err := client.Get(server.URL)
+		if err == nil {
+			err = resp.Body.Close()
+		}
+		return nil, err
+	}))
+	wantErr(t, err, context.DeadlineExceeded)
+	wantNot(t, err, statemachine.ErrTimedOut)
+
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		inner := func(context.Context) (*object, error) {
+			return machine().Settle(within(t, time.Second), answers("creating").get)
+		}
+		innerAction := func(ctx context.Context, _ *object) error { return errOf(inner(ctx)) }
+		for name, err := range map[string]error{
+			"a bare context error":    errOf(machine().Settle(ctx, func(context.Context) (*object, error) { return nil, context.DeadlineExceeded })),
+			"a wait inside a poll":    errOf(machine().Settle(ctx, inner)),
+			"a wait inside an action": errOf(machine().WhenSettled(ctx, answers("available").get, innerAction)),
+			"a wait inside a Retry":   errOf(statemachine.Retry(ctx, inner)),
+		} {
+			wantErr(t, err, context.DeadlineExceeded)
+			wantEqual(t, name, errors.Is(err, statemachine.ErrTimedOut), false)
+		}
+		for _, answer := range []string{"creating", "hang", "500", "404"} {
+			err := errOf(machine().Settle(within(t, 30*time.Second), answers(answer).get))
+			wantErr(t, fmt.Errorf("wrapped: %w", err), statemachine.ErrTimedOut)
+			wantErr(t, err, context.DeadlineExceeded)
+		}
+	})
+}
+
+// A provider that took this for a deletion would drop a new object from state.
+func TestAWaitThatIsCutShortInItsGraceDoesNotSayThatTheObjectIsGone(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		errAPI := errors.New("no such disk")
+		missing := func(context.Context) (*object, error) {
+			return nil, fmt.Errorf("%w: %w", statemachine.ErrNotFound, errAPI)
+		}
+		interrupted, cancel := context.WithCancel(ctx)
+		time.AfterFunc(time.Second, cancel)
+		for _, ctx := range []context.Context{interrupted, within(t, 30*time.Second)} {
+			err := errOf(machine().Settle(ctx, missing))
+			wantErr(t, err, errAPI)
+			wantNot(t, err, statemachine.ErrNotFound)
+		}
+	})
+}
+
+type quotaError struct{ limit int }
+
+func (e *quotaError) Error() string { return fmt.Sprint("over the quota of ", e.limit) }
+
+func TestAFailedObjectsOwnErrorIsWrapped(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		m, cause := machine(), &quotaError{8}
+		m.Cause = func(*object) error { return cause }
+		for name, err := range map[string]error{
+			"WaitFor":  errOf(m.WaitFor(ctx, answers("failed").get, "available")),
+			"WaitGone": m.WaitGone(ctx, answers("deleting", "failed").get),
+			"GiveUp":   errOf(m.Drive(ctx, answers("stopped").get, goal{Want: []string{"available"}, GiveUp: []string{"stopped"}})),
+		} {
+			wantErr(t, err, statemachine.ErrFailed, "reason: over the quota of 8")
+			var got *quotaError
+			wantEqual(t, name, errors.As(err, &got) && got == cause, true)
+		}
+		wantErr(t, errOf(m.Settle(ctx, answers("failed:ask support").get)), cause, "reason: ask support")
+		wantNot(t, errOf(m.Settle(within(t, time.Second), answers("creating").get)), cause)
+
+		cause = nil // Cause now returns a nil pointer in an error that is not nil.
+		wantErr(t, errOf(m.Settle(ctx, answers("failed").get)), statemachine.ErrFailed)
+	})
 }

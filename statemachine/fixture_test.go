@@ -1,6 +1,7 @@
 package statemachine_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -74,6 +75,13 @@ func (s *script) get(ctx context.Context) (*object, error) {
 	return &object{status, reason, len(s.polls)}, nil
 }
 
+func statusAt(ready time.Time) string {
+	if time.Now().Before(ready) {
+		return "creating"
+	}
+	return "available"
+}
+
 // readyAfter is an object that is "creating" for d, behind an API that takes
 // latency to answer.
 func readyAfter(d, latency time.Duration) statemachine.Getter[*object] {
@@ -111,6 +119,20 @@ func wantErr(t *testing.T, err, want error, texts ...string) {
 		if !strings.Contains(err.Error(), text) {
 			t.Errorf("error %q does not say %q", err, text)
 		}
+	}
+}
+
+func wantNot(t *testing.T, err, unwanted error) {
+	t.Helper()
+	if err == nil || errors.Is(err, unwanted) {
+		t.Errorf("got error %v, want one that does not match %q", err, unwanted)
+	}
+}
+
+func wantBetween[V cmp.Ordered](t *testing.T, what string, got, least, most V) {
+	t.Helper()
+	if got < least || got > most {
+		t.Errorf("%s: got %v, want from %v to %v", what, got, least, most)
 	}
 }
 

@@ -6,25 +6,26 @@ import (
 )
 
 // Spreads are standard deviations of the logarithm of a duration.
-var (
+const (
 	// hintSpread allows for an author who timed the operation on another day.
 	hintSpread = 0.5
 	// lessonSpread is for a single lesson. It narrows as lessons agree, to leastSpread.
 	lessonSpread = 0.35
-	leastSpread  = 0.06
+	leastSpread  = 0.05
+)
 
+const (
 	// doubt is the chance that hint and lessons say nothing about this operation,
 	// which may then take any time from soonest to latest seconds.
 	doubt           = 0.1
 	soonest, latest = 0.1, 1e5
 
-	// haste is the interval at the likeliest times, as a share of the usual one.
-	haste  = 0.85
-	lhaste = 0.85
-	// An interval is at most this many times the usual one, which bounds the lag of an
-	// operation that ends, or fails, long before it was expected to.
-	hintStretch   = 2.5
-	lessonStretch = 4.5
+	// leastFactor bounds what a forecast spends on keeping the lag low. An operation that
+	// may end at any time in half an hour is not worth a poll every eight seconds.
+	leastFactor = 0.52
+
+	// fullTrust is the number of lessons from which more add no confidence.
+	fullTrust = 10
 )
 
 // A forecast says when an operation is likely to end, as a mixture of lognormal
@@ -79,32 +80,51 @@ func (f forecast) interval(elapsed time.Duration) time.Duration {
 		return usual
 	}
 
-	// The rate is scaled so that a forecast which is right has a little less lag than
-	// the usual schedule, however long the operation and however sharp the forecast.
-	var wanted, unscaled, last float64
-	h := haste
-	if f.lessons > 0 {
-		h = lhaste
-	}
-	for _, p := range f.peaks {
-		wanted += h * usualInterval(fromSeconds(p.median)).Seconds()
-		unscaled += 1 / math.Sqrt(f.hazard(p.median))
-		last = max(last, p.median)
-	}
-	longest := scale(usual, min(hintStretch+float64(f.lessons)/4, lessonStretch))
-	if elapsed.Seconds() >= last {
-		longest = usual // The operation is overdue, so the forecast has no more to say.
-	}
-
 	// The rate may rise steeply within one interval, so it is added up in steps, until
 	// it comes to one poll.
+	longest, factor := f.longest(elapsed), f.factor()
 	step, polls := usual/4, 0.0
 	for interval := time.Duration(0); interval < longest; interval += step {
-		share := step.Seconds() * math.Sqrt(f.hazard((elapsed + interval + step/2).Seconds())) * unscaled / wanted
+		share := step.Seconds() * math.Sqrt(f.hazard((elapsed + interval + step/2).Seconds())) / factor
 		if polls+share >= 1 {
 			return min(max(interval+scale(step, (1-polls)/share), usual/2, shortestInterval), longest)
 		}
 		polls += share
 	}
 	return longest
+}
+
+// factor is an interval in seconds times the square root of the hazard. It is
+// chosen so that a forecast which is right has a little less lag than the usual
+// schedule, however sharp the forecast is.
+func (f forecast) factor() float64 {
+	// The interval at the likeliest times is this share of the usual one. It is less
+	// for a hint, since more operations end far from it, and wait longer.
+	haste := f.byTrust(0.8, 0.92)
+	var wanted, unscaled float64
+	for _, p := range f.peaks {
+		wanted += haste * usualInterval(fromSeconds(p.median)).Seconds()
+		unscaled += 1 / math.Sqrt(f.hazard(p.median))
+	}
+	return max(wanted/unscaled, leastFactor)
+}
+
+// longest bounds an interval, and so the lag of an operation that ends, or fails,
+// at a time that the forecast thought unlikely.
+func (f forecast) longest(elapsed time.Duration) time.Duration {
+	var overdue float64
+	for _, p := range f.peaks {
+		overdue = max(overdue, p.median*math.Exp(p.spread))
+	}
+	if elapsed.Seconds() >= overdue {
+		return usualInterval(elapsed) // The forecast has no more to say.
+	}
+	return min(scale(rootInterval(elapsed), f.byTrust(2.5, 6)), fromSeconds(f.byTrust(25, 80)))
+}
+
+// byTrust goes from one value to the other as lessons gather. They are trusted
+// further than a hint: they were measured in this run, and a wrong one is soon
+// outweighed.
+func (f forecast) byTrust(none, full float64) float64 {
+	return none + (full-none)*float64(min(f.lessons, fullTrust))/fullTrust
 }

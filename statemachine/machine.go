@@ -41,8 +41,9 @@ type Machine[T any, S comparable] struct {
 	Failed []S
 
 	// Pending lists further statuses to wait out, such as "creating", and says that
-	// the declaration is complete: any status that is neither declared nor awaited
-	// then ends a wait with [ErrUnexpectedStatus]. [Machine.Read] is not affected.
+	// the declaration is complete: a status that is in none of these lists then ends
+	// a wait with [ErrUnexpectedStatus], unless it is what the wait is for.
+	// [Machine.Read] is not affected.
 	Pending []S
 
 	// Reason returns the server's explanation of the object's status, or "". Errors
@@ -71,7 +72,8 @@ type Machine[T any, S comparable] struct {
 	NotFoundGrace time.Duration
 
 	// Expected is how long the wait usually takes. Polls are then few until that
-	// time draws near, and frequent around it. It is a hint and never a limit.
+	// time draws near, and frequent around it. It is a hint and never a limit, and
+	// polls are at most about 25 seconds apart however wrong it is.
 	Expected time.Duration
 
 	// Learned remembers how long waits took, so that later ones need no Expected.

@@ -17,8 +17,10 @@ func TestAContradictoryMachineIsAnErrorBeforeAnyPoll(t *testing.T) {
 		`"stopped" is in both Machine.Stable and Machine.Failed`:           func(m *m) { m.Failed = []string{"stopped"} },
 		`"stopping" is in both Machine.Transient and Machine.Removing`:     func(m *m) { m.Removing = []string{"stopping"} },
 		`"stopping" stand for "modifying", which is not in Machine.Stable`: func(m *m) { m.Transient["stopping"] = "modifying" },
-		"is negative":                  func(m *m) { m.Hold = -time.Second },
-		"Machine.BackOff returned nil": func(m *m) { m.BackOff = func() backoff.BackOff { return nil } },
+		`"failed" is in both Machine.Pending and Machine.Failed`:           func(m *m) { m.Pending = []string{"failed"} },
+		"MinInterval and ReadWait is negative":                             func(m *m) { m.MinInterval = -time.Second },
+		"is negative":                                                      func(m *m) { m.Hold = -time.Second },
+		"Machine.BackOff returned nil":                                     func(m *m) { m.BackOff = func() backoff.BackOff { return nil } },
 	} {
 		t.Run(says, func(t *testing.T) {
 			ctx, m, api := t.Context(), machine(), answers("available")
@@ -53,6 +55,8 @@ func TestAMistakenCallIsAnError(t *testing.T) {
 			"Machine.Stable is empty":         errOf(bare.Settle(ctx, get)),
 			"condition of Until is nil":       errOf(m.Until(ctx, get, nil)),
 			"function of WhenSettled is nil":  errOf(m.WhenSettled(ctx, get, nil)),
+			"function of Retry is nil":        errOf(statemachine.Retry[int](ctx, nil)),
+			"the Locks is nil":                errOf((*statemachine.Locks[int])(nil).Lock(ctx, 1)),
 			"or neither":                      drive(goal{}),
 			"both Want and Gone":              drive(goal{Want: up, Gone: true}),
 			"Goal.Hold is negative":           drive(goal{Want: up, Hold: -1}),

@@ -61,6 +61,14 @@ func (p *pace) restart(custom func() backoff.BackOff, expected time.Duration, le
 // postpone forbids any request for d, whatever the deadline.
 func (p *pace) postpone(d time.Duration) { p.notBefore = later(p.notBefore, time.Now().Add(d)) }
 
+// advise sets the server's interval, or clears it if d is not positive.
+func (p *pace) advise(d time.Duration) {
+	p.advice = 0
+	if d > 0 {
+		p.advice = max(d, minInterval)
+	}
+}
+
 // earliest is the first moment at which a poll is both allowed and advised.
 func (p *pace) earliest() time.Time { return later(p.notBefore, time.Now().Add(p.advice)) }
 
@@ -90,7 +98,7 @@ func (p *pace) sleep(ctx context.Context) *ticket {
 	}
 	sleepUntil(ctx, earlier(t.due, p.earliest()))
 	if ctx.Err() == nil {
-		t.seat = p.poller.reserve(ctx, t.due)
+		t.seat = p.poller.reserve(ctx, later(t.due, time.Now().Add(gatheringTime)))
 	}
 	return t
 }

@@ -50,9 +50,10 @@ type Poller[K comparable, T any] struct {
 	notBefore time.Time     // as the server asked
 }
 
-// urgentInterval lets the Reads that follow one call gather for the next. Without
-// it, the first would have a call to itself and the rest would wait for two.
-const urgentInterval = 3 * time.Millisecond
+// gatheringTime lets those whom one call answered, and who ask again at the same
+// moment, share the next. Without it, the first would have a call to itself and
+// the rest would wait for two.
+const gatheringTime = 3 * time.Millisecond
 
 // errListRefused marks a list call that failed as not found for a single key.
 var errListRefused = errors.New("the list call failed, which does not show that the object is gone")

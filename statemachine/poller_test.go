@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -201,5 +202,179 @@ func TestGetWorksOutsideAWait(t *testing.T) {
 		}
 		wantErr(t, errOf(f.Get(0)(within(t, -1))), context.DeadlineExceeded)
 		wantEqual(t, "calls", fmt.Sprint(f.calls), "[0s 1m0s]")
+	})
+}
+
+// limited gives each request five seconds, and takes running out of them as fatal.
+func limited(get statemachine.Getter[*object]) statemachine.Getter[*object] {
+	return func(ctx context.Context) (*object, error) {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		return get(ctx)
+	}
+}
+
+func TestATimeoutForOneRequestDoesNotCountSleepOrQueueing(t *testing.T) {
+	for name, prepare := range map[string]func(*fleet){
+		"the default":     func(*fleet) {},
+		"a slow list":     func(f *fleet) { f.latency = 4 * time.Second },
+		"a long Interval": func(f *fleet) { f.Interval = 30 * time.Second },
+		"a pause": func(f *fleet) {
+			f.fail = func(call int) error {
+				return statemachine.RetryAfter(map[int]error{1: errThrottled}[call], time.Minute)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			virtually(t, func(ctx context.Context, t *testing.T) {
+				f, m := newFleet(t, 100*time.Millisecond), machine()
+				m.Learned = new(statemachine.Durations)
+				prepare(f)
+				var group sync.WaitGroup
+				for i := range time.Duration(20) {
+					group.Go(func() {
+						time.Sleep(i * 23 * time.Second)
+						wantEqual(t, "error of a Read", readErr(ctx, limited(f.Get(0))), nil)
+						wantEqual(t, "error of a wait", errOf(m.Settle(ctx, limited(f.Get(f.now()+2*time.Minute)))), nil)
+					})
+				}
+				group.Wait()
+			})
+		})
+	}
+	t.Run("but does end a list call that hangs", func(t *testing.T) {
+		virtually(t, func(ctx context.Context, t *testing.T) {
+			f := newFleet(t, time.Hour)
+			err := errOf(machine().Settle(ctx, limited(f.Get(0))))
+			wantErr(t, err, context.DeadlineExceeded)
+			wantNot(t, err, statemachine.ErrTimedOut)
+			wantBetween(t, "time taken", f.now(), 5*time.Second, 6*time.Second)
+		})
+	})
+}
+
+func readErr(ctx context.Context, get statemachine.Getter[*object]) error {
+	_, _, err := machine().Read(ctx, get)
+	return err
+}
+
+// Without a Poller, these Reads take five seconds and a thousand calls.
+func TestARefreshThroughAPollerIsAboutAsQuickAsWithout(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		f := newFleet(t, 50*time.Millisecond)
+		var group sync.WaitGroup
+		for worker := range time.Duration(10) {
+			group.Go(func() {
+				for i := range time.Duration(100) {
+					time.Sleep(worker * 100 * time.Microsecond) // The CLI does not ask for all at one instant.
+					wantEqual(t, "error", readErr(ctx, f.Get(worker*100+i)), nil)
+				}
+			})
+		}
+		group.Wait()
+		wantBetween(t, "time taken", f.now(), 5*time.Second, 5500*time.Millisecond)
+		wantBetween(t, "calls", len(f.calls), 100, 102)
+	})
+}
+
+// strict is an API that fails a whole request if any key is negative. With
+// translate, its List does as Poller.List says for a request of one key.
+func strict(calls *int, translate bool) *statemachine.Poller[int, *object] {
+	return &statemachine.Poller[int, *object]{List: func(_ context.Context, keys []int) (map[int]*object, error) {
+		*calls++
+		time.Sleep(50 * time.Millisecond)
+		objects := map[int]*object{}
+		if slices.Min(keys) < 0 {
+			if translate && len(keys) == 1 {
+				return objects, nil
+			}
+			return nil, statemachine.FromHTTP(errNoSuchID, &http.Response{StatusCode: http.StatusNotFound})
+		}
+		for _, key := range keys {
+			objects[key] = &object{status: "available"}
+		}
+		return objects, nil
+	}}
+}
+
+var errNoSuchID = errors.New("one of the ids does not exist")
+
+func TestOneMissingKeyDoesNotSpeakForItsBatch(t *testing.T) {
+	for _, translate := range []bool{true, false} {
+		virtually(t, func(ctx context.Context, t *testing.T) {
+			var calls int
+			var group sync.WaitGroup
+			poller := strict(&calls, translate)
+			wantErr(t, readErr(ctx, poller.Get(0)), nil) // The next call is then held back until all have asked.
+			for key := -1; key < 63; key++ {
+				group.Go(func() {
+					err := readErr(ctx, poller.Get(key))
+					wantEqual(t, fmt.Sprint("key ", key, " fails"), err != nil, key < 0)
+					wantEqual(t, fmt.Sprint("key ", key, " is gone"), errors.Is(err, statemachine.ErrNotFound), key < 0 && translate)
+				})
+			}
+			group.Wait()
+			wantEqual(t, "calls, with two for each of six halvings", calls, 2+2*6)
+		})
+	}
+}
+
+func TestAListErrorNeverSaysThatAnObjectIsGone(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		get := strict(new(int), false).Get(-1)
+		for _, err := range []error{
+			errOf(get(ctx)),
+			readErr(ctx, get),
+			errOf(machine().Settle(ctx, get)),
+			errOf(machine().Settle(within(t, 10*time.Second), get)),
+			machine().WaitGone(ctx, get),
+			errOf(machine().Drive(ctx, get, goal{Gone: true})),
+			errOf(power(nil).Read(ctx, get, value("on"))),
+		} {
+			wantErr(t, err, errNoSuchID, "does not show that the object is gone")
+			wantNot(t, err, statemachine.ErrNotFound)
+		}
+
+		f := newFleet(t, 0)
+		f.fail = func(int) error { return statemachine.RetryAfter(statemachine.ErrNotFound, time.Second) }
+		wantNot(t, readErr(within(t, time.Minute), f.Get(0)), statemachine.ErrNotFound)
+	})
+}
+
+func TestANewObjectThatFailsTheListCallHasItsGrace(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		f := newFleet(t, 0)
+		f.fail = func(int) error { return map[bool]error{true: statemachine.ErrNotFound}[f.now() < 40*time.Second] }
+		wantErr(t, f.wait(ctx, 0), nil)
+	})
+}
+
+func TestAThrottledListCallIsNotSplitFurther(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		f := newFleet(t, time.Second)
+		f.fail = func(call int) error {
+			return map[int]error{2: statemachine.ErrNotFound, 3: statemachine.RetryAfter(errThrottled, time.Minute)}[call]
+		}
+		wantErr(t, f.wait(ctx, 0), nil)
+		var group sync.WaitGroup
+		for key := range time.Duration(8) {
+			group.Go(func() { wantEqual(t, "error", f.wait(ctx, key), nil) })
+		}
+		group.Wait()
+		wantEqual(t, "calls", fmt.Sprint(f.calls), "[0s 2s 3s 1m4.003s]")
+	})
+}
+
+func TestWaitsThatMayNotPollSoonerStillShareTheirCalls(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		f, m := newFleet(t, 100*time.Millisecond), machine()
+		m.MinInterval = time.Minute
+		var group sync.WaitGroup
+		for key := range time.Duration(50) {
+			group.Go(func() { wantEqual(t, "error", errOf(m.Settle(ctx, f.Get(10*time.Minute+key))), nil) })
+		}
+		group.Wait()
+		// The first call may leave before all have asked, which makes two groups.
+		wantBetween(t, "calls", len(f.calls), 11, 22)
 	})
 }

@@ -8,10 +8,15 @@ import (
 
 const (
 	shortestInterval = 1500 * time.Millisecond
-	longestInterval  = 10 * time.Second
-	// shortestSharedInterval applies under a Poller, where some wait is nearly always
-	// young, and its eagerness would set the pace for all.
+	// longestInterval keeps the mean lag of a long operation under five seconds,
+	// jitter included.
+	longestInterval = 9850 * time.Millisecond
+
+	// Under a Poller some wait is nearly always young or near its likeliest time, and
+	// its haste would set the pace for all. So no wait there asks for less than
+	// shortestSharedInterval, or than sharedHaste of the usual interval.
 	shortestSharedInterval = 3 * time.Second
+	sharedHaste            = 0.9
 )
 
 // schedule is the default [backoff.BackOff]. Its interval depends on the time
@@ -21,7 +26,7 @@ const (
 // at a rate proportional to the square root of the hazard: the chance that an
 // operation which is still going on ends in the next second. [usualInterval]
 // applies that when nothing is known of the duration, and a [forecast] when there
-// is a hint or there are lessons. BenchmarkWaiting measures the constants.
+// is a hint or there are lessons. The package's benchmarks measure the constants.
 type schedule struct {
 	expected time.Duration
 	learned  *Durations
@@ -35,15 +40,12 @@ func (s *schedule) NextBackOff() time.Duration {
 	return scale(s.forecast().interval(time.Since(s.start)), 0.9+0.2*rand.Float64())
 }
 
-// nextShared is the interval under a Poller. The shortest of all the waits'
-// intervals decides there, so jitter, or one wait's haste around its likeliest
-// time, would be paid for all the time.
+// nextShared is the interval under a Poller. It has no jitter, since the shortest
+// of all the waits' intervals decides there.
 func (s *schedule) nextShared() time.Duration {
 	elapsed := time.Since(s.start)
-	return max(s.forecast().interval(elapsed), scale(usualInterval(elapsed), sharedFloor), shortestSharedInterval)
+	return max(s.forecast().interval(elapsed), scale(usualInterval(elapsed), sharedHaste), shortestSharedInterval)
 }
-
-var sharedFloor = 0.9
 
 // firstWorthwhile is the time before which earlier waits say that a poll is not
 // worth a list call of its own.
@@ -57,11 +59,14 @@ func (s *schedule) firstWorthwhile() time.Time {
 // forecast is made anew for each poll, since a sibling may have finished meanwhile.
 func (s *schedule) forecast() forecast { return newForecast(s.expected, s.learned.all()) }
 
-// usualInterval takes any order of duration to be as likely as any other, so that
-// the hazard falls about as one over the time elapsed. The upper bound keeps the
-// lag of a long operation at five seconds.
 func usualInterval(elapsed time.Duration) time.Duration {
-	return min(max(scale(time.Second, 1.6*math.Sqrt(elapsed.Seconds())), shortestInterval), longestInterval)
+	return min(rootInterval(elapsed), longestInterval)
+}
+
+// rootInterval takes any order of duration to be as likely as any other, so that
+// the hazard falls about as one over the time elapsed.
+func rootInterval(elapsed time.Duration) time.Duration {
+	return max(fromSeconds(1.55*math.Sqrt(elapsed.Seconds())), shortestInterval)
 }
 
 func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

@@ -83,6 +83,57 @@ func TestUntilStopsOnAFailureThatItsConditionAccepts(t *testing.T) {
 	})
 }
 
+func TestHoldOutlastsThePreviousUpdatesFailure(t *testing.T) {
+	for name, c := range map[string]struct {
+		answers string
+		hold    time.Duration
+		err     error
+		took    time.Duration
+	}{
+		"that lingers":                    {"failed failed modifying available", 10 * time.Second, nil, 13 * time.Second},
+		"after an error":                  {"500 failed available", 10 * time.Second, nil, 12 * time.Second},
+		"that a cache shows again":        {"failed modifying failed available", 10 * time.Second, nil, 13 * time.Second},
+		"but not one that stays":          {"failed", 10 * time.Second, statemachine.ErrFailed, 10 * time.Second},
+		"nor one that comes back to stay": {"failed modifying failed", 10 * time.Second, statemachine.ErrFailed, 12 * time.Second},
+		"nor a new one":                   {"modifying failed available", 10 * time.Second, statemachine.ErrFailed, time.Second},
+		"and only if it is set":           {"failed available", 0, statemachine.ErrFailed, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			virtually(t, func(ctx context.Context, t *testing.T) {
+				m, api := machine(), answers(strings.Fields(c.answers)...)
+				m.Hold, m.BackOff = c.hold, every(time.Second)
+				wantErr(t, errOf(m.Until(ctx, api.get, func(o *object) bool { return o.status == "available" })), c.err)
+				wantEqual(t, "time taken", time.Since(api.start), c.took)
+			})
+		})
+	}
+}
+
+func TestPendingEndsEveryWaitOnAnUndeclaredStatus(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		m := machine()
+		m.Pending = []string{"creating"}
+		get := func() statemachine.Getter[*object] {
+			return answers("creating", "modifying", "deleting", "locked", "available", "404").get
+		}
+		for _, err := range []error{
+			errOf(m.WaitFor(ctx, get(), "available")),
+			errOf(m.Settle(ctx, get())),
+			errOf(m.Until(ctx, get(), func(o *object) bool { return o.status == "available" })),
+			errOf(m.WhenSettled(ctx, get(), nothing)),
+			errOf(m.Drive(ctx, get(), goal{Want: []string{"available"}})),
+			m.WaitGone(ctx, get()),
+		} {
+			wantErr(t, err, statemachine.ErrUnexpectedStatus, `unexpected status "locked"`)
+			wantNot(t, err, statemachine.ErrFailed)
+			wantEqual(t, "summary", statemachine.Diagnostic("it", err).Summary(), "Unexpected Status")
+		}
+		_, status, err := m.Read(ctx, answers("locked").get)
+		wantErr(t, err, nil)
+		wantEqual(t, "status from Read", status, "locked")
+	})
+}
+
 func TestAFlippingCacheRestartsTheHold(t *testing.T) {
 	for _, old := range []string{"modifying", "404"} {
 		virtually(t, func(ctx context.Context, t *testing.T) {
@@ -300,9 +351,9 @@ func TestExpectedMovesPollsTowardsThatTime(t *testing.T) {
 			return last - first
 		}
 		early, near, late := during(2*time.Minute), during(15*time.Minute), during(45*time.Minute)
-		if early > 36 || near < 65 || late < 55 || late > 65 {
-			t.Errorf("polls in ten minutes: %d early, %d near the expected time, %d late", early, near, late)
-		}
+		wantBetween(t, "polls in ten minutes, early", early, 22, 27)
+		wantBetween(t, "polls in ten minutes, near the expected time", near, 34, 42)
+		wantBetween(t, "polls in ten minutes, overdue", late, 58, 64)
 	})
 }
 

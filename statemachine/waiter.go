@@ -156,12 +156,12 @@ func (w *waiter[T, S]) recordFound(ctx context.Context, object T) {
 		w.recordChange(ctx, Sighting{Status: fmt.Sprint(status)})
 	}
 	if errors.Is(w.lastErr, ErrNotFound) {
-		w.lastErr = nil // A timeout must not match ErrNotFound once the object has appeared.
+		w.lastErr = nil // It explains nothing once the object has appeared.
 	}
 	w.object, w.status, w.seen, w.found = object, status, true, true
 	w.unlisted = time.Time{}
 	if w.PollAfter != nil {
-		w.advice = w.PollAfter(object)
+		w.advise(w.PollAfter(object))
 	}
 	if w.Progress != nil {
 		w.Progress(ctx, object, time.Since(w.start))
@@ -217,6 +217,7 @@ func (w *waiter[T, S]) end(why error) *Error {
 		Err: why, Awaited: w.awaited, Elapsed: time.Since(w.start),
 		Seen: w.history, LastErr: w.lastErr, omitted: w.changes - len(w.history), unsent: w.unsent,
 	}
+	e.inGrace = w.changes > 0 && !w.found && !e.is(ErrNotFound)
 	if w.seen && w.Reason != nil {
 		e.Reason = w.Reason(w.object)
 	}
