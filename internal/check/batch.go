@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/providerkit/providerkit/internal/check/block"
 	"github.com/providerkit/providerkit/internal/check/core"
@@ -131,6 +132,9 @@ func (l *lab) observe(ctx context.Context, specimens []*specimen, step int) erro
 		}
 	}
 	err := l.plan(ctx, jobs, true)
+	if len(specimens) == 1 && len(jobs) > 0 {
+		specimens[0].trial.Steps[step].Answers = l.answersAbout(specimens[0])
+	}
 	for i, j := range jobs {
 		*targets[i] = j.plan
 		if j.name == j.specimen.name && (j.plan == nil || j.plan.Failed()) {
@@ -138,6 +142,21 @@ func (l *lab) observe(ctx context.Context, specimens []*specimen, step int) erro
 		}
 	}
 	return err
+}
+
+// answersAbout returns the API's answers to the last plan, unless the copy's own
+// object was read by some other way than the proxy.
+func (l *lab) answersAbout(s *specimen) (answers [][]byte) {
+	id, _ := s.attributes()["id"].(string)
+	about := false
+	for _, e := range l.lastReads {
+		about = about || id != "" && strings.Contains(e.Path, id) || strings.Contains(e.Path+string(e.Answer), s.unique)
+		answers = append(answers, e.Answer)
+	}
+	if !about {
+		return nil
+	}
+	return answers
 }
 
 var placeholder = regexp.MustCompile(`\{(\w+)\}`)

@@ -34,10 +34,13 @@ func (l *lab) conclude(ctx context.Context, mayRepeat bool) (err error) {
 		}
 		l.progress("Repeating %s.", key)
 		var symptom *verdict.Symptom
-		if symptom, err = l.repeat(ctx, suspicion, &repeats); symptom != nil {
-			l.report.Findings = append(l.report.Findings, l.finding(suspicion, *symptom))
-		} else {
+		switch symptom, err = l.repeat(ctx, suspicion, &repeats); {
+		case symptom == nil:
 			l.note("%s was seen, but not again on a copy of its own, so it is no finding.", key)
+		case verdict.ServerShowsNothing(*symptom):
+			l.note("The API's answers do not change with %s, so no Read could see it drift. Either only the provider uses it, or the API never returns it.", key.Attribute)
+		default:
+			l.report.Findings = append(l.report.Findings, l.finding(suspicion, *symptom))
 		}
 	}
 	return err
@@ -79,6 +82,9 @@ func (l *lab) simplest(ctx context.Context, s verdict.Symptom) (probe.Probe, err
 		p.Checks &= map[verdict.Stage]probe.Checks{
 			verdict.Importing: probe.Import, verdict.PlanningDrift: probe.Drift, verdict.PlanningGone: probe.Gone, verdict.DestroyingAgain: probe.Gone,
 		}[s.Stage]
+	}
+	if s.Kind == verdict.MissedDrift && l.proxy != nil {
+		p.Checks |= probe.EveryStep // to compare the API's answers
 	}
 	// Each crash may leave an object behind.
 	const rounds = 8

@@ -51,6 +51,8 @@ type lab struct {
 	prerequisites []core.Resource
 	alive         []*specimen // the copies that have state
 	model         *model
+	// lastReads are the exchanges of the last command that changed nothing.
+	lastReads []proxy.Exchange
 
 	trials []*verdict.Trial
 	// crashes holds, for each place in the provider's code, the attributes whose probes crashed there.

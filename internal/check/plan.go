@@ -21,7 +21,7 @@ func (l *lab) inspect(ctx context.Context, jobs []*job, command string, args ...
 	}
 	result, err := l.workspace.Run(ctx, command, args...)
 	if l.proxy != nil {
-		l.proxy.Take(true)
+		l.lastReads = l.proxy.Take(true)
 	}
 	l.searchForLeaks(jobs, result)
 	return result, err

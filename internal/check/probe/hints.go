@@ -11,6 +11,7 @@ import (
 var (
 	// What follows such a phrase lists the allowed values, up to the refused one.
 	listing     = regexp.MustCompile(`(?is)(?:one of|either|(?:valid|allowed|supported|possible|accepted) (?:values|options|types|choices))(?: are| include| is)?:?\s*(.*?)(?:[,;]? (?:but )?got\b|\.(?:\s|$)|\n\n|$)`)
+	demand      = regexp.MustCompile(`must be ((?:"[^"]*"(?:,? or |, )?)+)`)
 	quotedWord  = regexp.MustCompile("[\"'`]([^\"'`\\s,]{1,60})[\"'`]")
 	separator   = regexp.MustCompile(`[\s,|\[\]()]+`)
 	plainWord   = regexp.MustCompile(`^[\w.+-]+$`)
@@ -23,6 +24,9 @@ var (
 // validators and many APIs do.
 func namedIn(message string) []string {
 	match := listing.FindStringSubmatch(message)
+	if match == nil {
+		match = demand.FindStringSubmatch(message)
+	}
 	if match == nil || aboutOthers.MatchString(message) {
 		return nil
 	}

@@ -219,9 +219,19 @@ func (s *Sampler) Refused(p Probe, message string) {
 	if c.status == valid {
 		c.trial.serverRefusals++
 	}
-	if filler := s.blamedFiller(c, message); filler != nil {
-		c.status, c = untried, filler
+	filler := s.blamedFiller(p, message)
+	if filler == nil {
+		s.refuse(c, message)
+		return
 	}
+	s.refuse(filler, message)
+	if c.status = untried; !slices.ContainsFunc(filler.trial.candidates, func(other *candidate) bool { return other.status <= accepted }) {
+		// Nothing is left with which to complete the object.
+		c.status, c.trial.refusal = refused, cmp.Or(c.trial.refusal, message)
+	}
+}
+
+func (s *Sampler) refuse(c *candidate, message string) {
 	t := c.trial
 	if c.given && c.host != c.origin {
 		// It may be valid only beside the other values of its own block.
@@ -236,20 +246,20 @@ func (s *Sampler) Refused(p Probe, message string) {
 
 // blamedFiller returns the sample that was put in to complete an object, if the
 // message is about its attribute and not about the one being tried.
-func (s *Sampler) blamedFiller(c *candidate, message string) *candidate {
+func (s *Sampler) blamedFiller(p Probe, message string) *candidate {
+	c, config := p.tries, p.Steps[0]
 	mentions := func(t *trial) bool {
 		return regexp.MustCompile(`\b` + regexp.QuoteMeta(t.Name) + `\b`).MatchString(message)
 	}
 	if c.trial.Nesting == block.Leaf && mentions(c.trial) {
 		return nil
 	}
-	config := s.set(c.host, c.trial, c, 1)
 	for _, t := range s.trials {
 		if t == c.trial || t.Nesting != block.Leaf || t.Parent.Parent == nil || !mentions(t) {
 			continue
 		}
 		for _, filler := range t.candidates {
-			if !filler.given && filler.status < accepted && filler.build().Equal(config.Get(t.Attribute)) {
+			if !filler.given && filler.status != accepted && filler.build().Equal(config.Get(t.Attribute)) {
 				return filler
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -25,7 +26,7 @@ func named(pattern, a, b string) format { return format{regexp.MustCompile(patte
 var stringFormats = []format{
 	{nil, [2]string{"Zulu-One", "Alpha-Two"}},
 	{nil, [2]string{"zulu", "alpha"}},
-	named(`(^|_)(ttl|duration|timeout|period|interval|delay|lifetime|age)$`, "90m", "2h"),
+	named(`(^|_)(ttl|duration|timeout|period|interval|lifetime|age)$`, "90m", "2h"),
 	named(`json|document|policy$`, `{"Zulu": 1, "Alpha": 2}`, `{"Alpha": 3}`),
 	named(`cidr|subnet`, "203.0.113.0/24", "192.0.2.0/24"),
 	named(`(^|_)(ip|ips|ipv4)(_|$)`, "203.0.113.7", "192.0.2.40"),
@@ -43,6 +44,18 @@ var numberFormats = []format{
 	named(`(^|_)port$`, "8443", "8080"),
 	named(`bits|bytes|size`, "2048", "4096"),
 	named(`ratio|fraction|factor`, "0.1", "0.7"),
+}
+
+// waits matches the names of attributes for which a provider may really sleep.
+var waits = regexp.MustCompile(`delay|sleep|wait|pause|^((create|update|delete|destroy)_)?duration$`)
+
+// isLong reports whether a word is a duration, or a number of seconds, that is too long to wait for.
+func isLong(word string) bool {
+	d, err := time.ParseDuration(word)
+	if err != nil {
+		d, _ = time.ParseDuration(word + "s") // any other word is no time at all
+	}
+	return d > 5*time.Second
 }
 
 // ordered puts first the formats that the name suggests. The others remain, for
@@ -80,7 +93,11 @@ func (s *Sampler) addSamples(t *trial) {
 		}
 	}
 	pairs := ordered(stringFormats, t.Name)
-	switch element := elementType(t.Type); {
+	switch element, short := elementType(t.Type), waits.MatchString(t.Name); {
+	case short && element == cty.Number:
+		pairs = [][2]string{{"1", "2"}}
+	case short && !t.Secret():
+		pairs = [][2]string{{"1000ms", "2s"}, stringFormats[0].samples, stringFormats[1].samples, {"1", "2"}}
 	case element == cty.Number:
 		pairs = ordered(numberFormats, t.Name)
 	case t.Secret():
@@ -114,7 +131,7 @@ func (s *Sampler) addNamed(t *trial, words []string) {
 	}
 	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		_, err := strconv.ParseFloat(word, 64)
-		return word == "" || elementType(t.Type) == cty.Number && err != nil
+		return word == "" || elementType(t.Type) == cty.Number && err != nil || waits.MatchString(t.Name) && isLong(word)
 	})
 	for i := 0; i < len(words) && i < 8; i += 2 {
 		pair := [2]string{words[i], words[min(i+1, len(words)-1)]}

@@ -23,7 +23,7 @@ type Exchange struct {
 	Method, Path string
 	// Status is 0 if no answer came.
 	Status int
-	// The bodies and the Location header are kept for writes only.
+	// Request is kept for writes only.
 	Request, Answer []byte
 	Location        string
 }
@@ -181,7 +181,7 @@ func (r *recorder) WriteHeader(status int) {
 
 func (r *recorder) Write(data []byte) (int, error) {
 	r.proxy.mu.Lock()
-	if r.exchange.Writes() && len(r.exchange.Answer) < kept {
+	if len(r.exchange.Answer) < kept {
 		r.exchange.Answer = append(r.exchange.Answer, data...)
 	}
 	r.proxy.mu.Unlock()

@@ -93,7 +93,8 @@ func gapLines(gaps []Gap) (lines []string) {
 	for _, gap := range gaps {
 		line := []rune(strings.Join(strings.Fields(gap.Reason), " "))
 		if len(line) > longest {
-			line = append(line[:longest], []rune("...")...)
+			// The cause is mostly at the end.
+			line = slices.Concat(line[:longest/2], []rune(" ... "), line[len(line)-longest/2:])
 		}
 		lines = append(lines, gap.Name+": "+string(line))
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,7 +41,15 @@ func Expected(kind Kind, s Symptom) string {
 
 // Cure says what to change: the helper that suits the evidence, if there is one.
 func Cure(schema *block.Attribute, kind Kind, path string, s Symptom) string {
-	a := schema.Nearest(path)
+	text := cure(schema.Nearest(path), kind, s)
+	// Only SDKv2 declares an id that is Optional and Computed as a matter of course.
+	if id := schema.Child("id"); id != nil && id.Optional && id.Computed && strings.Contains(text, "planmodifiers.") {
+		text += " These rules need the framework. In SDKv2, use a DiffSuppressFunc, or keep the value that state has in Read."
+	}
+	return text
+}
+
+func cure(a *block.Attribute, kind Kind, s Symptom) string {
 	switch kind {
 	case InconsistentResult, PerpetualDiff:
 		return cureOfDifference(a, s)
@@ -48,7 +57,7 @@ func Cure(schema *block.Attribute, kind Kind, path string, s Symptom) string {
 		if to := s.Trial.Probe.Steps[s.Step].Get(a); to == nil || to.IsEmpty() && to.Expr != "false" {
 			return "Make Read store the server's answer even when it is empty or missing. planmodifiers.KeepEmpty() then keeps null and empty from showing as a change."
 		}
-		return fmt.Sprintf("Make Read store the server's value. If the API never returns it, or only the provider uses it, nothing can: pass -ignore %s.", path)
+		return fmt.Sprintf("Make Read store the server's value. If the API never returns it, or only the provider uses it, nothing can: pass -ignore %s.", a.Path)
 	case ImportGap:
 		return cureOfImport(a, s)
 	case Gone:
@@ -81,6 +90,8 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 		return "Use planmodifiers.PreserveSecret(planmodifiers.ReplaceOnChange()) in place of RequiresReplace: it does not replace an imported object."
 	case d.Replaces && isEmpty(d.Before):
 		return "Make Read store the server's value. If the API never returns it, use planmodifiers.Preserve(planmodifiers.ReplaceOnChange()) in place of RequiresReplace."
+	case d.Before == nil && hasTwin(a):
+		return "Give the twin's EffectiveOf the option planmodifiers.FillOnImport(), or make Read store the server's value when state has none. A request of which the user owns only a part, as with PerKey, cannot be filled: accept the finding."
 	case d.After == nil && isEmpty(d.Before):
 		return "Add planmodifiers.KeepEmpty(), or make Read store null for an empty answer."
 	case d.After == nil:
@@ -91,6 +102,15 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 		return fmt.Sprintf("Make Read store the server's value even when state has none. If the API never returns it, nothing can: pass -ignore %s.", a.Path)
 	}
 	return "Make Read store the value in the form that users write, or compare the two forms with planmodifiers.KeepSpelling."
+}
+
+func hasTwin(a *block.Attribute) bool {
+	return slices.ContainsFunc(a.Parent.Children, func(other *block.Attribute) bool { return !other.Settable() && twins(other.Name, a.Name) })
+}
+
+func isJSON(value any) bool {
+	text, _ := value.(string)
+	return strings.ContainsAny(text, "{[") && json.Valid([]byte(text))
 }
 
 var masked = regexp.MustCompile(`\*\*\*|•••|(?i)redacted|xxxx`)
@@ -129,9 +149,11 @@ func cureOfDifference(a *block.Attribute, s Symptom) string {
 	case isEmpty(before) && isEmpty(after) || a.Nesting == block.Leaf && same(false, false):
 		return "The server does not tell null from empty. Add planmodifiers.KeepEmpty(), or give it to every attribute with providerkit.Everywhere."
 	case s.Step > 0 && (isEmpty(after) || s.Kind == PerpetualDiff && !isEmpty(before) && !same(true, true) && !hides) && !isDefault(s):
-		return "Update does not get the change through. Send the new value, or the API's way to clear it, even when it is empty. If the API cannot change it, add RequiresReplace."
+		return "Update does not get the change through. Send the new value, or the API's way to clear it, even when it is empty; for a PATCH, planmodifiers.Changed lists what to send. If the API cannot change it, add RequiresReplace."
 	case after == nil:
 		return fmt.Sprintf("The server fills in a default. Add planmodifiers.KeepDefault(%s), or make the attribute Computed.", goValue(before, d))
+	case isEmpty(after) && !hasMore(before, after):
+		return "The server takes an empty value for none, and fills in a default. Refuse the empty value with a validator."
 	case hides && isMap && !a.Sensitive:
 		return "The server masks some entries. Add planmodifiers.Preserve(planmodifiers.OnlyMasked(...))."
 	case a.Sensitive && (hides || isEmpty(before)):
@@ -144,8 +166,10 @@ func cureOfDifference(a *block.Attribute, s Symptom) string {
 		return "The server reorders the list. Add planmodifiers.KeyedBy with the attribute that identifies an element, or planmodifiers.KeepOrder()."
 	case same(false, true):
 		return "The server reorders the list. Add planmodifiers.KeepOrder(), or make it a set."
-	case same(true, true) && strings.HasPrefix(strings.TrimSpace(fmt.Sprint(after)), "{"):
+	case isJSON(before) && isJSON(after) && same(true, true):
 		return "The server rewrites the JSON. Add planmodifiers.KeepSpelling(planmodifiers.EqualJSON)."
+	case isJSON(before) && isJSON(after):
+		return "The server rewrites the JSON. If it only reorders arrays, unwraps them or adds keys, give planmodifiers.KeepSpelling the Equal method of a planmodifiers.JSON that allows it."
 	case same(true, true):
 		return "The server changes the spelling. Add planmodifiers.KeepSpelling(strings.EqualFold)."
 	case hasMore(before, after) && isMap:

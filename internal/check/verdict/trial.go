@@ -69,6 +69,9 @@ type Step struct {
 	NewObject bool
 
 	Next, Import, Drift *Plan
+	// Answers are the API's to the plans after the step, if the copy was alone and
+	// they are known to tell of it.
+	Answers [][]byte
 }
 
 // A Plan is the plan for one copy.

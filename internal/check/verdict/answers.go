@@ -1,0 +1,61 @@
+package verdict
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+)
+
+// bookkeeping matches the fields that change with every request or write.
+var bookkeeping = regexp.MustCompile(`^(last)?(updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|generation|resourceversion)$`)
+
+// ServerShowsNothing reports whether a symptom of missed drift is no fault, because
+// the API neither names the attribute nor answers differently once it has changed.
+func ServerShowsNothing(s Symptom) bool {
+	if s.Kind != MissedDrift {
+		return false
+	}
+	before, after := s.Trial.Steps[s.Step-1].Answers, s.Trial.Steps[s.Step].Answers
+	if len(before) == 0 || len(after) == 0 {
+		return false
+	}
+	name := plainName(s.Trial.Probe.Attribute.Name)
+	for _, answer := range after {
+		if strings.Contains(plainName(string(answer)), `"`+name+`"`) {
+			return false
+		}
+	}
+	return maps.Equal(facts(before), facts(after))
+}
+
+// plainName takes force_destroy, force-destroy and forceDestroy for one name.
+func plainName(name string) string {
+	return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
+}
+
+// facts returns each value in the answers, with its place.
+func facts(answers [][]byte) map[string]bool {
+	found := map[string]bool{}
+	var walk func(place string, value any)
+	walk = func(place string, value any) {
+		object, _ := value.(map[string]any)
+		for key, inner := range object {
+			if !bookkeeping.MatchString(plainName(key)) {
+				walk(place+"."+key, inner)
+			}
+		}
+		if len(object) == 0 {
+			found[fmt.Sprint(place, "=", value)] = true
+		}
+	}
+	for _, answer := range answers {
+		var value any
+		if json.Unmarshal(answer, &value) != nil {
+			value = string(answer)
+		}
+		walk("", value)
+	}
+	return found
+}
