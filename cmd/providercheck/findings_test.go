@@ -101,6 +101,13 @@ func TestNoRemoteObjectIsANote(t *testing.T) {
 	expectList(t, "unchecked", names(o.Unchecked), "missed-drift", "gone", "import-gap", "orphan", "leak")
 }
 
+func TestProvidersOwnFlagDoesNotDrift(t *testing.T) {
+	t.Parallel()
+	o := simple(t, "faulty_flagged").check()
+	o.expect(t, findings, "import-gap force")
+	expectText(t, o.Summary(), "The API's answers do not change with force")
+}
+
 func TestAcceptedAndIgnoredFindingsDoNotFail(t *testing.T) {
 	t.Parallel()
 	accept := filepath.Join(t.TempDir(), "accepted")

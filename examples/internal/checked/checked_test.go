@@ -1,12 +1,14 @@
 package checked
 
 import (
+	"context"
 	"flag"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	vault "github.com/hashicorp/vault/api"
 
@@ -33,7 +35,9 @@ func TestExamplesHaveNoFindingButTheirLimits(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			c := checkOf(t, dir)
-			r := c.Run(t.Context())
+			ctx, cancel := context.WithTimeout(t.Context(), 6*time.Minute)
+			defer cancel()
+			r := c.Run(ctx)
 			t.Log(r.Summary())
 			for _, f := range r.Findings {
 				t.Error(f.Text())

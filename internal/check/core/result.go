@@ -156,10 +156,13 @@ func Trace(stack string) string {
 	if text == "" {
 		text, _, _ = strings.Cut(strings.TrimSpace(stack), "\n")
 	}
-	for _, f := range frame.FindAllStringSubmatch(stack, -1) {
-		if !notOwn.MatchString(f[1]) {
-			return text + "\nin " + f[1] + "\nat " + f[2]
-		}
+	frames := slices.DeleteFunc(frame.FindAllStringSubmatch(stack, -1), func(f []string) bool { return notOwn.MatchString(f[1]) })
+	if len(frames) == 0 {
+		return text
 	}
-	return text
+	// A library's path has its version. So has the provider's, if go install built it.
+	f := frames[max(0, slices.IndexFunc(frames, func(f []string) bool {
+		return strings.Contains(f[1], "terraform-provider-") || !strings.Contains(f[2], "@v")
+	}))]
+	return text + "\nin " + f[1] + "\nat " + f[2]
 }

@@ -74,6 +74,21 @@ func local() thing {
 	return thing{name: "local", offline: true, attributes: attributes{"note": text()}}
 }
 
+// flagged has a flag that only the provider uses, and that no import can learn.
+func flagged() thing {
+	return thing{
+		name:       "flagged",
+		attributes: attributes{"force": schema.BoolAttribute{Optional: true}},
+		send:       func(_ context.Context, request, _ Object) { delete(request, "force") },
+		read:       func(answer, prior Object) { answer["force"] = prior["force"] },
+		created: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+			var force types.Bool
+			resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("force"), &force)...)
+			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("force"), force)...)
+		},
+	}
+}
+
 // wide is correct, and has n optional attributes of the plain types.
 func wide(n int) thing {
 	kinds := []schema.Attribute{

@@ -16,5 +16,15 @@ resource "waiter_container" "subject" {
   name    = "container-${var.unique}"
   image   = "busybox"
   command = ["sleep", "3600"]
-  state   = "stopped"
+
+  # A probe may ask for state = "exited", which this command never reaches.
+  timeouts = { create = "4s", update = "4s" }
+}
+
+resource "waiter_container" "subject_stopped" {
+  name     = "container-${var.unique}"
+  image    = "busybox"
+  command  = ["sleep", "3600"]
+  state    = "stopped"
+  timeouts = { create = "4s", update = "4s" }
 }

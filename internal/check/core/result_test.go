@@ -1,0 +1,20 @@
+package core
+
+import "testing"
+
+func TestTraceNamesTheProvidersOwnLine(t *testing.T) {
+	const (
+		start   = "panic: value is null\n\ngoroutine 7 [running]:\nruntime.gopanic(...)\n\truntime/panic.go:7 +0x1\n"
+		library = "example.com/values.AsString(...)\n\texample.com/values@v1.5.0/text.go:11\n"
+	)
+	for stack, want := range map[string]string{
+		library + "main.create(0x1)\n\t/src/create.go:22 +0x2\n":                                                 "\nin main.create\nat /src/create.go:22",
+		library + "x.com/terraform-provider-x/api.Create(0x1)\n\tx.com/terraform-provider-x@v1.0.0/api/a.go:3\n": "\nin x.com/terraform-provider-x/api.Create\nat x.com/terraform-provider-x@v1.0.0/api/a.go:3",
+		library: "\nin example.com/values.AsString\nat example.com/values@v1.5.0/text.go:11",
+		"":      "",
+	} {
+		if got := Trace(start + stack); got != "panic: value is null"+want {
+			t.Errorf("got %q, want it to end with %q", got, want)
+		}
+	}
+}
