@@ -30,8 +30,12 @@ func (*databaseResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			"id": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{
 				stringplanmodifier.UseStateForUnknown(),
 			}},
-			"category":    schema.StringAttribute{Required: true},
-			"description": schema.StringAttribute{Optional: true},
+			"category": schema.StringAttribute{Required: true},
+
+			// The API answers "" for a description that was never set.
+			"description": schema.StringAttribute{Optional: true, PlanModifiers: []planmodifier.String{
+				planmodifiers.KeepEmpty(),
+			}},
 
 			// The API documents what performance depends on, so other edits keep the
 			// twin known, and leave alone the resources that refer to it.

@@ -67,8 +67,5 @@ func (m *databaseModel) store(db database) {
 	m.EffectiveLabels = types.MapValueMust(types.StringType, labels)
 
 	m.Category = types.StringValue(db.Category)
-	// To the API, "" and no description are the same: keep the one that the user wrote.
-	if description := types.StringPointerValue(db.Description); description.ValueString() != m.Description.ValueString() {
-		m.Description = description
-	}
+	m.Description = types.StringPointerValue(db.Description)
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/examples/internal/released"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/providertest"
 )
 
-func TestSchemas(t *testing.T) {
-	if err := providerkit.Check(t.Context(), newProvider().Resources(t.Context())...); err != nil {
+func TestRules(t *testing.T) {
+	if err := providerkit.CheckProvider(t.Context(), newProvider()); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -50,6 +51,11 @@ func (f fixture) run(steps ...resource.TestStep) {
 			return nil
 		},
 	})
+}
+
+func TestReleasedStatePlansNothing(t *testing.T) {
+	f := start(t)
+	released.PlansNothing(t, clitest.Serve(t, "effective", f.rec), fmt.Sprintf(`provider "effective" { endpoint = %q }`, f.URL))
 }
 
 func TestMainTF(t *testing.T) {

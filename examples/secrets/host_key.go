@@ -38,7 +38,9 @@ func (*hostKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"id": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{
 				stringplanmodifier.UseStateForUnknown(),
 			}},
-			"comment": schema.StringAttribute{Optional: true},
+			"comment": schema.StringAttribute{Optional: true, PlanModifiers: []planmodifier.String{
+				planmodifiers.KeepEmpty(), // To the API, "" and no comment are the same.
+			}},
 
 			"rotation": schema.StringAttribute{Optional: true},
 			"key": schema.StringAttribute{Computed: true, Sensitive: true, PlanModifiers: []planmodifier.String{

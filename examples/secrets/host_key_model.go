@@ -37,8 +37,5 @@ func (m *hostKeyModel) store(k hostKey) {
 	m.Key = types.StringPointerValue(k.Key)
 	m.Algorithm = types.StringValue(k.Algorithm)
 	m.Bits = types.Int64PointerValue(k.Bits)
-	// To the API, "" and no comment are the same: keep the one that the user wrote.
-	if comment := types.StringPointerValue(k.Comment); comment.ValueString() != m.Comment.ValueString() {
-		m.Comment = comment
-	}
+	m.Comment = types.StringPointerValue(k.Comment)
 }

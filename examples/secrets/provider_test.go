@@ -12,13 +12,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/examples/internal/released"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/providertest"
 )
 
-func TestSchemas(t *testing.T) {
-	if err := providerkit.Check(t.Context(), newProvider().Resources(t.Context())...); err != nil {
+func TestRules(t *testing.T) {
+	if err := providerkit.CheckProvider(t.Context(), newProvider()); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -59,6 +60,11 @@ func plans(address string, action plancheck.ResourceActionType, more ...planchec
 
 func importBlock(address, id string) string {
 	return fmt.Sprintf("\nimport {\n to = %s\n id = %q\n}", address, id)
+}
+
+func TestReleasedStatePlansNothing(t *testing.T) {
+	f := start(t)
+	released.PlansNothing(t, clitest.Serve(t, "secrets", f.rec), fmt.Sprintf(`provider "secrets" { endpoint = %q }`, f.URL))
 }
 
 func TestMainTF(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/examples/internal/released"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
@@ -28,8 +29,8 @@ const (
 	third  = "meridian-fennel-6381"
 )
 
-func TestSchemas(t *testing.T) {
-	if err := providerkit.Check(t.Context(), newProvider().Resources(t.Context())...); err != nil {
+func TestRules(t *testing.T) {
+	if err := providerkit.CheckProvider(t.Context(), newProvider()); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -76,6 +77,12 @@ func updatesInPlace(address string, more ...plancheck.PlanCheck) resource.Config
 
 func importBlock(address, id string) string {
 	return fmt.Sprintf("\nimport {\n to = %s\n id = %q\n}", address, id)
+}
+
+func TestReleasedStatePlansNothing(t *testing.T) {
+	f := startVault(t)
+	provider := fmt.Sprintf("provider \"writeonly\" {\n endpoint = %q \n vault_address = %q \n vault_token = %q \n}", f.URL, f.root.Address(), f.root.Token())
+	released.PlansNothing(t, clitest.Serve(t, "writeonly", f.rec), provider)
 }
 
 func TestMainTF(t *testing.T) {

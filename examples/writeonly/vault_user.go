@@ -45,7 +45,7 @@ func (*vaultUserResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				stringplanmodifier.UseStateForUnknown(),
 			}},
 
-			// Vault ignores the case of names and policies.
+			// Vault ignores the case of names and policies, and does not tell [] from no policies.
 			"name": schema.StringAttribute{
 				Required:      true,
 				Validators:    []validator.String{stringvalidator.RegexMatches(userName, userNameRule)},
@@ -55,7 +55,7 @@ func (*vaultUserResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				Optional:      true,
 				ElementType:   types.StringType,
 				Validators:    []validator.Set{setvalidator.NoNullValues()},
-				PlanModifiers: []planmodifier.Set{planmodifiers.KeepSpelling(strings.EqualFold)},
+				PlanModifiers: []planmodifier.Set{planmodifiers.KeepSpelling(strings.EqualFold), planmodifiers.KeepEmpty()},
 			},
 
 			"password_wo": schema.StringAttribute{
@@ -106,10 +106,7 @@ func (r *vaultUserResource) Read(ctx context.Context, req resource.ReadRequest, 
 		resp.Diagnostics.AddError("Cannot Read Vault User", err.Error())
 	default:
 		m.Name = m.ID
-		// To Vault, [] and no policies are the same: keep the one that the user wrote.
-		if len(policies) > 0 || len(m.Policies) > 0 {
-			m.Policies = slices.Compact(slices.Sorted(slices.Values(policies)))
-		}
+		m.Policies = slices.Compact(slices.Sorted(slices.Values(policies))) // A set may have no repeats.
 		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 	}
 }
