@@ -26,6 +26,7 @@ func stories() []story {
 	return []story{
 		{"waiter", "statuses that pass by themselves", nil, waiterStory},
 		{"effective", "a server that overrides requests", nil, effectiveStory},
+		{"cluster", "a size that an autoscaler owns", nil, clusterStory},
 		{"secrets", "a server that never returns secrets", nil, secretsStory},
 		{"writeonly", "secrets that never reach state", []cli.Feature{cli.WriteOnly}, writeonlyStory},
 		{"renewal", "credentials that expire", []cli.Feature{cli.WriteOnly}, renewalStory},

@@ -47,7 +47,7 @@ type Connectors struct {
 func newConnectors(mux *http.ServeMux) *Connectors {
 	c := &Connectors{HostKeys: newHostKeys(mux)}
 	c.decide, c.show = decideConnector, c.conceal
-	c.serve(mux, "/v1/connectors", "connector")
+	c.serve(mux, http.MethodPut, "/v1/connectors", "connector")
 	return c
 }
 

@@ -25,7 +25,7 @@ type HostKeys struct {
 func newHostKeys(mux *http.ServeMux) *HostKeys {
 	h := &HostKeys{shown: map[string]string{}}
 	h.decide, h.show = decideHostKey, h.showOnce
-	h.serve(mux, "/v1/host-keys", "key")
+	h.serve(mux, http.MethodPut, "/v1/host-keys", "key")
 	mux.HandleFunc("POST /v1/host-keys/{id}/rotate", h.existing(func(w http.ResponseWriter, _ *http.Request, id string) {
 		k := h.objects[id]
 		k.Key = rand.Text()

@@ -32,7 +32,7 @@ func newDatabases(mux *http.ServeMux) *Databases {
 			return db
 		},
 	}}
-	d.serve(mux, "/v1/databases", "db")
+	d.serve(mux, http.MethodPut, "/v1/databases", "db")
 	return d
 }
 

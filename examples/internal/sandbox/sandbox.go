@@ -29,6 +29,7 @@ type API struct {
 	http.Handler
 	Docker     *Docker
 	Databases  *Databases
+	Clusters   *Clusters
 	Connectors *Connectors
 	Bundles    *Bundles
 	Tokens     *Tokens
@@ -41,6 +42,7 @@ func New() *API {
 		Handler:    mux,
 		Docker:     newDocker(mux),
 		Databases:  newDatabases(mux),
+		Clusters:   newClusters(mux),
 		Connectors: newConnectors(mux),
 		Bundles:    newBundles(mux),
 		Tokens:     newTokens(mux),

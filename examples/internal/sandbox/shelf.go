@@ -17,8 +17,8 @@ const (
 	FailedButTaken                  // The write takes effect, and fails all the same.
 )
 
-// A shelf keeps the objects of one kind: databases, connectors, host keys or
-// bundles. The kind supplies its rules.
+// A shelf keeps the objects of one kind: databases, clusters, connectors, host keys
+// or bundles. The kind supplies its rules.
 type shelf[T any] struct {
 	// decide returns what a request makes of an object, which is nil if it is new.
 	decide func(old *T, request T) (T, error)
@@ -97,14 +97,15 @@ func (s *shelf[T]) keep(id string, object T) {
 	s.objects[id] = object
 }
 
-// serve adds the four usual routes. Ids are prefix-1, prefix-2 and so on.
-func (s *shelf[T]) serve(mux *http.ServeMux, route, prefix string) {
+// serve adds the four usual routes, of which the update has the given method. Ids
+// are prefix-1, prefix-2 and so on.
+func (s *shelf[T]) serve(mux *http.ServeMux, update, route, prefix string) {
 	mux.HandleFunc("POST "+route, s.locked(func(w http.ResponseWriter, r *http.Request) {
 		if id := fmt.Sprintf("%s-%d", prefix, s.created+1); s.write(w, r, id) {
 			s.created++
 		}
 	}))
-	mux.HandleFunc("PUT "+route+"/{id}", s.existing(func(w http.ResponseWriter, r *http.Request, id string) {
+	mux.HandleFunc(update+" "+route+"/{id}", s.existing(func(w http.ResponseWriter, r *http.Request, id string) {
 		s.write(w, r, id)
 	}))
 	s.serveGetAndDelete(mux, route)
@@ -139,7 +140,7 @@ func (s *shelf[T]) existing(handle func(w http.ResponseWriter, r *http.Request, 
 	})
 }
 
-// write answers a POST or PUT, and reports whether it took effect.
+// write answers a POST, PUT or PATCH, and reports whether it took effect.
 func (s *shelf[T]) write(w http.ResponseWriter, r *http.Request, id string) bool {
 	var request T
 	if !decode(w, r, &request) {
