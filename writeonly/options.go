@@ -50,7 +50,9 @@ func AssumeSent() TrackOption {
 // replaced. A different value counts as a change, and so does an unknown one.
 //
 // While [InUse] is true, whatever Read stores in the ordinary attribute is ignored.
-// If that has a Default, the default stands for no value, and is null in
+// If nothing is recorded of the object, as after a crash, a new value there may be the
+// write-only one, so the first Read stores null, which shows as drift all the same.
+// If the ordinary attribute has a Default, that stands for no value, and is null in
 // planmodifiers.PlanToSend for a user of the write-only one.
 //
 // Let the user set only one of them, with a ConflictsWith validator, and do not
@@ -61,7 +63,8 @@ func Supersedes(sibling string) TrackOption {
 
 // Inherit takes over from a released resource that kept a digest of the secret
 // itself, in private state under privateKey. The first plan after the upgrade is
-// then empty, unless the secret has changed, even in that same run.
+// then empty, unless the secret has changed, even in that same run. If that resource
+// also counted the version itself, add [KeepVersion], or one update makes it null.
 //
 // matches is given the bytes that the resource passed to SetKey, which are JSON, and
 // the configured secret. The attribute must be a string.
@@ -77,7 +80,9 @@ func Inherit(privateKey string, matches func(stored []byte, secret string) bool)
 // KeepVersion makes an automatic version count the times that the secret was sent,
 // from 1, so that other resources can depend on it. It keeps its value through other
 // updates and through a failed one, and is unknown only in a plan that sends or
-// records the secret. A version that a released resource stored is carried on.
+// records the secret. A version that a released resource stored is carried on. If
+// the user later sets a version of their own, another number sends the secret once,
+// and replaces nothing unless the secret has changed too.
 //
 // That has a cost. The core plans again during apply, when an ephemeral value may be
 // another one. If the first plan was an update that did not send the secret, and the

@@ -15,8 +15,8 @@ import (
 // in state either way. If the API returns the secret, ask before you store it in the
 // attribute that this one [Supersedes].
 //
-// It is false after import, for an object that was created without the write-only
-// value, and while the superseded attribute has a value in state. For any other
+// It is false after import, for an object that was created with neither value and has
+// had none since, and while the superseded attribute has a value in state. For any other
 // object it is true, even one of which nothing is recorded because it is older than
 // the rule, was moved or was caught in a crash: that is the answer that cannot leak.
 //
@@ -35,8 +35,8 @@ func InUse(ctx context.Context, p path.Path) (inUse bool, diags diag.Diagnostics
 // object. One report is enough: it stands until the value is sent. If nothing was
 // recorded of the secret, the object is never replaced.
 //
-// The version becomes null in state, even one that the user set, so that the plan has
-// a change to show. One that [KeepVersion] counts stays.
+// At the first report the version becomes null in state, even one that the user set, so
+// that the plan has a change to show. One that [KeepVersion] counts stays.
 //
 // Pass the context that Read was given, and a path into req.State.
 func MarkChanged(ctx context.Context, p path.Path) diag.Diagnostics {

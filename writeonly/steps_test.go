@@ -42,6 +42,8 @@ func TestStepsOfTrackChanges(t *testing.T) {
 		"Read keeps the API's copy out": row(b.Refreshed, given{Origin: rule.Unrecorded, Answer: object{"password": one}},
 			outcome{Writes: object{"password": nil}, Entry: &record.Entry{Seen: true}}),
 		"but not after import": row(b.Refreshed, given{Origin: rule.Imported, Answer: object{"password": one}}, outcome{Entry: &record.Entry{Imported: true}}),
+		"an import ends when a value is applied": row(b.Applied, given{Origin: rule.Imported, Entry: record.Entry{Imported: true}, Config: sent(one)},
+			outcome{Entry: &record.Entry{Seen: true, Passed: true}}),
 	})
 }
 

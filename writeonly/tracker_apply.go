@@ -41,7 +41,7 @@ func (t *tracker) applied(ctx context.Context, in rule.Input) (out rule.Outcome)
 		entry = record.Entry{Status: record.NeverSent}
 	case entry.Intent == record.Owe:
 		entry = outdated(entry, !version.Prior.IsNull())
-	case entry.Status == "" && in.Config.IsNull() && !entry.Imported:
+	case entry.Status == "" && (!entry.Imported || !in.Config.IsNull()):
 		entry = passedOver
 	default:
 		entry = t.renewed(ctx, in, entry, &out)

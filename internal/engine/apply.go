@@ -17,7 +17,7 @@ import (
 func (t *Type) Create(ctx context.Context, r resource.Resource, req resource.CreateRequest, resp *resource.CreateResponse) {
 	c := t.compiled(ctx, r, req.Plan.Schema).begin(ctx, tftypes.Value{}, &resp.Diagnostics)
 	c.config, c.plan = req.Config.Raw, req.Plan.Raw
-	c.record.Created, c.dirty = c.hasRules, c.hasRules
+	c.noteCreated()
 	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private) }) {
 		return
 	}

@@ -45,6 +45,26 @@ func (c *call) load(from private) {
 	c.inherited = c.inheritedFrom(from)
 }
 
+// noteCreated starts the record of a new object.
+func (c *call) noteCreated() {
+	if !c.hasRules {
+		return
+	}
+	watched := []string{}
+	for _, b := range c.Bindings {
+		if b.NeedsPlan {
+			watched = append(watched, b.Subject.String())
+		}
+	}
+	slices.Sort(watched)
+	c.record, c.dirty = record.Record{Created: true, Watched: slices.Compact(watched)}, true
+}
+
+// addedLater reports whether the object is known to have been created without the rule.
+func (c *call) addedLater(b *Binding) bool {
+	return b.NeedsPlan && c.record.Watched != nil && !slices.Contains(c.record.Watched, b.Subject.String())
+}
+
 func (c *call) inheritedFrom(from private) (inherited map[string][]byte) {
 	for _, b := range c.Bindings {
 		if b.Inherits == "" {

@@ -141,7 +141,8 @@ func (s *site) input() rule.Input {
 		in.Asked = c.asked[place.ExactPath().String()]
 	}
 	in.Origin = rule.History{
-		Creating: c.prior.IsNull(), Absent: s.object.New, Reading: c.reading, Damaged: c.damaged, Record: c.record, Entry: in.Entry,
+		Creating: c.prior.IsNull(), Absent: s.object.New, Reading: c.reading, Damaged: c.damaged, Later: c.addedLater(s.Binding),
+		Record: c.record, Entry: in.Entry,
 	}.Origin()
 	return in
 }

@@ -49,7 +49,7 @@ func (t *Type) load(ctx context.Context, author resource.Resource) {
 		author.Schema(ctx, resource.SchemaRequest{}, &resp)
 		t.declared, t.served, t.diags = resp.Schema, resp.Schema, resp.Diagnostics
 		// A provider loads all its types in every run, and uses few of them.
-		if !schematree.MayHaveRules(resp.Schema) {
+		if len(t.Everywhere) == 0 && !schematree.MayHaveRules(resp.Schema) {
 			return
 		}
 		if t.loaded, t.served, t.problems = Compile(ctx, resp.Schema, t.Everywhere); t.loaded.hasRules {

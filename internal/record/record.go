@@ -31,6 +31,10 @@ type Record struct {
 	// Created says that a wrapped resource created the object, so that an
 	// attribute that is null in state really was never set.
 	Created bool `json:"created,omitempty"`
+	// Watched limits that, for the rules that would act on it, to the attributes that
+	// had such a rule then: without one, Read may have lost a value. They are sorted,
+	// and named as in the schema. It is nil in a record of the first release.
+	Watched []string `json:"watched,omitzero"`
 	// Imported lasts from ImportState to the first Read, in which the rules that
 	// care copy it to their entries. It would be wrong for a rule that is added later.
 	Imported bool `json:"imported,omitempty"`

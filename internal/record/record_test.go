@@ -13,9 +13,12 @@ const sample = `{"version":1,"created":true,"attributes":{"users[\"a\"].key":{"s
 	`"salt":"AAAAAAAAAAAAAAAAAAAAAA==","hash":"AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="},"intent":"send"}}}`
 
 func TestRecordIsWrittenAsItWasRead(t *testing.T) {
-	r, err := Decode([]byte(sample))
-	if data, _ := r.Encode(); err != nil || string(data) != sample {
-		t.Errorf("got %s, %v", data, err)
+	// To watch nothing is not the same as to leave that unsaid.
+	for _, stored := range []string{sample, `{"version":1,"created":true,"watched":[]}`} {
+		r, err := Decode([]byte(stored))
+		if data, _ := r.Encode(); err != nil || string(data) != stored {
+			t.Errorf("got %s, %v", data, err)
+		}
 	}
 	if data, _ := (Record{}).Encode(); data != nil {
 		t.Errorf("an empty record is stored as %s", data)

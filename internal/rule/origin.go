@@ -24,6 +24,7 @@ type History struct {
 	Absent   bool // The prior state lacks the element.
 	Reading  bool // The request is Read.
 	Damaged  bool
+	Later    bool // The rule was added after the object was created.
 	Record   record.Record
 	Entry    record.Entry
 }
@@ -41,7 +42,7 @@ func (h History) Origin() Origin {
 		return Imported
 	case h.Absent, h.Entry.Found:
 		return Found
-	case h.Record.Created:
+	case h.Record.Created && !h.Later:
 		return Created
 	case h.Record.Moved:
 		return Moved

@@ -50,7 +50,8 @@ type Rule struct {
 
 	// Costly lets Decide and Applied run for several places at once.
 	Costly bool
-	// NeedsPlan says that something is lost if the plan's stages never run.
+	// NeedsPlan says that something is lost if the plan's stages never run. Only
+	// such a rule may tell [Created] from the other origins of an existing object.
 	NeedsPlan bool
 	// EntryName keeps the entry apart from that of another rule with the same subject.
 	EntryName string

@@ -90,9 +90,7 @@ func fixedStories() []story {
 	edited := image
 	edited.name, edited.upgradeConfig = image.name+", edited in the same run", `image = "two"`
 	edited.want = course{upgrade: replace(object{"image": "two"})}
-	// A record says that the object was created with whatever state has, which here is nothing.
 	lost := image.naively(course{upgrade: update(nil, "Value Adopted Unchecked")})
-	lost.recorded = &course{upgrade: replace(object{"image": "one"})}
 	return []story{sealed, sealedAnswer, image, lost, edited}
 }
 

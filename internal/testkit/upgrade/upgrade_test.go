@@ -46,9 +46,8 @@ type story struct {
 	config, upgradeConfig, laterConfig string // Each defaults to the one before.
 	watched                            string // an attribute whose change replaces another resource
 
-	want     course
-	stale    *course // with -refresh=false, if that differs
-	recorded *course // if the earlier release had other rules, and that differs
+	want  course
+	stale *course // with -refresh=false, if that differs
 }
 
 // A course is what the user sees in each of the three applies.
@@ -204,8 +203,6 @@ func (r *run) expect(step string, pick func(course) effect, args ...string) {
 		want := pick(s.want)
 		if s.stale != nil && !r.refresh {
 			want = pick(*s.stale)
-		} else if s.recorded != nil && r.hadRules {
-			want = pick(*s.recorded)
 		}
 		fault := func(format string, args ...any) {
 			r.t.Helper()
