@@ -49,10 +49,13 @@ func (e *effective) asked(ctx context.Context, in rule.Input) tftypes.Value {
 
 func (e *effective) decide(ctx context.Context, in rule.Input) (out rule.Outcome) {
 	prior, planned := e.edit(ctx, in)
-	if in.Volatile() || in.Origin.New() || planned.IsNull() || in.Relation.Interchangeable(ctx, prior, planned) {
+	if in.Volatile() || in.Origin.New() || firstValue(in) || planned.IsNull() || in.Relation.Interchangeable(ctx, prior, planned) {
 		return out
 	}
 	p, baseline, _ := e.look(in)
+	if e.replace && baseline.IsNull() && !in.Entry.Seen {
+		baseline = in.Prior // The twin is new, and a plan with -refresh=false has nothing better.
+	}
 	asked := e.asked(ctx, in)
 	met, swallowed := p.satisfied(ctx, asked, baseline), p.swallows(ctx, prior, asked, baseline)
 	switch {
@@ -123,7 +126,7 @@ func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 		toSend = baseline // The update spares the object, and the API cannot change this in place.
 	case held && value.Present(in.Plan) && e.sendEdits:
 		toSend = withEdits(ctx, in.Relation, prior, planned, baseline)
-	case held && value.Present(in.Plan):
+	case held:
 		toSend = baseline
 	case in.Plan.IsKnown():
 		toSend = p.toSend(ctx, prior, value.WithoutUnknowns(in.Plan), baseline)
@@ -134,7 +137,7 @@ func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 
 	handedBack := e.owns.before(ctx, in) && !held
 	wanted := handedBack && !in.Plan.IsNull() || !in.Relation.Interchangeable(ctx, in.Prior, planned)
-	out.Update = wanted && !in.Volatile() && !in.Relation.Same(ctx, toSend, baseline)
+	out.Update = wanted && !in.Volatile() && !p.has(ctx, toSend, baseline)
 	return out
 }
 
@@ -206,7 +209,7 @@ func (e *effective) failed(ctx context.Context, in rule.Input) (out rule.Outcome
 
 	// A member that the server took would pass for one of its own, and could never be removed.
 	p, baseline, _ := e.look(in)
-	if m, ok := p.(members); ok {
+	if m, ok := p.(members); ok && !e.replace {
 		entry := in.Entry
 		entry.Unsure = addMarks(entry.Unsure, m.additions(ctx, in.Plan, baseline))
 		out.Record(entry)

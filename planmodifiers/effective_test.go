@@ -9,15 +9,12 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
@@ -492,27 +489,4 @@ func TestPairsOfEveryType(t *testing.T) {
 	edits["dynamic"] = object{"type": "string", "value": "e"}
 	r.Has(edits)
 	r.Converges()
-}
-
-// foldedType is a custom string type to which letter case means nothing.
-type foldedType struct{ basetypes.StringType }
-
-type folded struct{ basetypes.StringValue }
-
-func (foldedType) ValueType(context.Context) attr.Value { return folded{} }
-func (foldedType) Equal(o attr.Type) bool               { return o == foldedType{} }
-func (foldedType) ValueFromString(_ context.Context, v basetypes.StringValue) (basetypes.StringValuable, diag.Diagnostics) {
-	return folded{v}, nil
-}
-
-func (t foldedType) ValueFromTerraform(ctx context.Context, raw tftypes.Value) (attr.Value, error) {
-	v, err := t.StringType.ValueFromTerraform(ctx, raw)
-	s, _ := v.(basetypes.StringValue)
-	return folded{s}, err
-}
-
-func (folded) Type(context.Context) attr.Type { return foldedType{} }
-func (f folded) Equal(o attr.Value) bool      { return o == f }
-func (f folded) StringSemanticEquals(_ context.Context, o basetypes.StringValuable) (bool, diag.Diagnostics) {
-	return strings.EqualFold(f.ValueString(), o.(folded).ValueString()), nil
 }

@@ -1,21 +1,12 @@
 package planmodifiers_test
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/cloudtest"
-	"github.com/providerkit/providerkit/internal/testkit/fake"
-	"github.com/providerkit/providerkit/internal/value"
 	"github.com/providerkit/providerkit/planmodifiers"
 )
 
@@ -97,25 +88,4 @@ func item(r *cloudtest.Run, name string) object {
 func expectUnknown(t *testing.T, unknown object, want object) {
 	t.Helper()
 	cloudtest.Expect(t, "the plan's set of unknowns", unknown, want)
-}
-
-// afterRead refreshes a wrapped resource whose Read stores answer. Both are JSON.
-func afterRead(attrs attributes, prior, answer string) string {
-	ctx := context.Background()
-	t := schema.Schema{Attributes: attrs}.Type().TerraformType(ctx)
-	decode := func(text string) tftypes.Value {
-		var o object
-		_ = json.Unmarshal([]byte(text), &o)
-		return cloudtest.FromGo(t, o)
-	}
-	r := fake.Resource{Attributes: attrs, OnRead: func(_ context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
-		resp.State.Raw = decode(answer)
-	}}
-	current, _ := tfprotov6.NewDynamicValue(t, decode(prior))
-	resp, err := fake.Server(providerkit.Wrap(r.New)...).ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: "kit_thing", CurrentState: &current})
-	if err != nil || len(resp.Diagnostics) > 0 {
-		return fmt.Sprint(err, resp.Diagnostics)
-	}
-	state, _ := resp.NewState.Unmarshal(t)
-	return value.Show(state)
 }

@@ -52,6 +52,9 @@ func unmask(prior, answer tftypes.Value, masked func(string) bool) (_ tftypes.Va
 			entries[key] = entry
 		}
 	}
+	if prior.IsNull() && len(entries) == 0 && !whole {
+		return prior, whole // An empty map would differ from an unset one.
+	}
 	return value.Rebuild(kept, entries), whole
 }
 

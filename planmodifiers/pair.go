@@ -22,6 +22,8 @@ type pair interface {
 	// toSend returns what to ask of the server when the request goes from prior
 	// to planned.
 	toSend(ctx context.Context, prior, planned, effective tftypes.Value) tftypes.Value
+	// has reports whether sending that would leave the server with what it has.
+	has(ctx context.Context, toSend, effective tftypes.Value) bool
 	// swallows reports whether that edit asks for less, and the effective value
 	// satisfies it all the same.
 	swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool
@@ -96,6 +98,10 @@ func (w whole) toSend(ctx context.Context, prior, planned, effective tftypes.Val
 		return effective
 	}
 	return planned
+}
+
+func (w whole) has(ctx context.Context, toSend, effective tftypes.Value) bool {
+	return w.same(ctx, toSend, effective)
 }
 
 func (w whole) swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool {

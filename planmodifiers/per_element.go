@@ -98,6 +98,12 @@ func (p perElement) toSend(ctx context.Context, prior, planned, effective tftype
 	return value.Rebuild(planned, elements)
 }
 
+func (p perElement) has(ctx context.Context, toSend, effective tftypes.Value) bool {
+	mine, theirs := value.Elements(toSend), value.Elements(effective)
+	partners := value.Pair(mine, theirs, func(i, j int) bool { return p.element.same(ctx, mine[i], theirs[j]) })
+	return len(mine) == len(theirs) && !slices.Contains(partners, value.Unpaired)
+}
+
 func (p perElement) swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool {
 	was, has := p.counterparts(ctx, planned, prior), p.counterparts(ctx, planned, effective)
 	return anyElement(planned, func(i int, want tftypes.Value) bool { return p.element.swallows(ctx, was[i], want, has[i]) })

@@ -77,6 +77,13 @@ func (p perKey) toSend(ctx context.Context, prior, planned, effective tftypes.Va
 	return value.Rebuild(planned, entries)
 }
 
+func (p perKey) has(ctx context.Context, toSend, effective tftypes.Value) bool {
+	differs := func(key string, _ tftypes.Value) bool {
+		return !p.element.same(ctx, value.Field(toSend, key), value.Field(effective, key))
+	}
+	return !anyKey(toSend, differs) && !anyKey(effective, differs)
+}
+
 func (p perKey) swallows(ctx context.Context, prior, planned, effective tftypes.Value) bool {
 	return anyKey(planned, func(key string, want tftypes.Value) bool {
 		return p.element.swallows(ctx, value.Field(prior, key), want, value.Field(effective, key))

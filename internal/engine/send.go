@@ -98,10 +98,15 @@ func (c *call) changed(p align.Place, due map[spot]bool) bool {
 	}
 	relation := c.Relations[p.Attribute]
 	switch owner := c.owner(p.Attribute); {
-	case owner != nil && owner.Send != nil, p.Volatile(), p.WriteOnly:
+	case owner != nil && owner.Send != nil, p.WriteOnly:
 		return false
-	case !p.Holds(func(a *attribute) bool { return c.claims[a] != nil }), !value.Present(p.Prior), !value.Present(p.Plan):
+	case p.Volatile():
+		return holdsDue(p, due)
+	case !p.Holds(func(a *attribute) bool { return c.claims[a] != nil }):
 		return !relation.Unedited(c.ctx, p.Prior, p.Plan)
+	case !value.Present(p.Prior), !value.Present(p.Plan):
+		// To KeepEmpty, a new object that holds only a write-only value is like none.
+		return !relation.Unedited(c.ctx, p.Prior, p.Plan) || holdsDue(p, due)
 	}
 	objects := p.Objects()
 	return len(objects) != len(objectsIn(p.Attribute, p.Prior)) || slices.ContainsFunc(objects, func(o *align.Object) bool {
@@ -109,5 +114,12 @@ func (c *call) changed(p align.Place, due map[spot]bool) bool {
 			return !o.StaysNull()
 		}
 		return o.Shifted && !relation.AnyOrder || slices.ContainsFunc(p.Children, func(a *attribute) bool { return c.changed(o.Place(a), due) })
+	})
+}
+
+// holdsDue reports whether a rule wants anything inside the place sent.
+func holdsDue(p align.Place, due map[spot]bool) bool {
+	return p.Nesting != schematree.Flat && slices.ContainsFunc(p.Objects(), func(o *align.Object) bool {
+		return slices.ContainsFunc(p.Children, func(a *attribute) bool { return due[spotOf(o.Place(a))] || holdsDue(o.Place(a), due) })
 	})
 }

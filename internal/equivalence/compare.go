@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -16,6 +17,9 @@ type comparison struct {
 	unknown    bool // those that are not known yet
 	unanswered bool // those that a rule supplies
 	unset      bool // attributes that the user left null
+	mutual     bool // Both values are the user's, so spellings must hold both ways round.
+
+	passesOver func(*schematree.Attribute) bool // any others; may be nil
 }
 
 // Same reports whether the answer means what the user's value does. An unknown
@@ -37,7 +41,7 @@ func (r *Relation) Unedited(ctx context.Context, prior, planned tftypes.Value) b
 	if planned.IsFullyKnown() {
 		return r.Interchangeable(ctx, prior, planned)
 	}
-	return comparison{ctx: ctx, unknown: true}.alike(r, planned, prior)
+	return comparison{ctx: ctx, unknown: true, mutual: true}.alike(r, planned, prior)
 }
 
 // Covers reports whether the answer has all that the user asked for. An attribute
@@ -64,25 +68,35 @@ func (c comparison) alike(r *Relation, users, answer tftypes.Value) bool {
 }
 
 func (c comparison) presentAlike(r *Relation, users, answer tftypes.Value) bool {
-	return c.partsAlike(r, users, answer) || r.semanticallyEqual(c.ctx, users, answer)
+	return c.partsAlike(r, users, answer) ||
+		r.semanticallyEqual(c.ctx, users, answer) && (!c.mutual || r.semanticallyEqual(c.ctx, answer, users))
 }
 
 func (c comparison) partsAlike(r *Relation, users, answer tftypes.Value) bool {
 	if mine, ok := value.String(users); ok {
 		theirs, ok := value.String(answer)
-		return ok && (mine == theirs || slices.ContainsFunc(r.Spellings, func(same func(string, string) bool) bool { return same(mine, theirs) }))
+		return ok && (mine == theirs || r.respells(mine, theirs) && (!c.mutual || r.respells(theirs, mine)))
 	}
 	anyOrder := r.AnyOrder || c.unset && r.Keys != nil
 	if mine, theirs := value.Elements(users), value.Elements(answer); anyOrder && len(mine) > 0 {
 		return len(mine) == len(theirs) && !slices.Contains(c.pair(r, mine, theirs), value.Unpaired)
 	}
 	if r.Empty {
-		users, answer = withoutNullEntries(users), withoutNullEntries(answer)
+		users, answer = withoutNullEntries(users, answer), withoutNullEntries(answer, users)
 	}
 	return value.Alike(users, answer, func(at value.Step, users, answer tftypes.Value) bool {
 		part := r.Part(at)
-		return c.unanswered && part.unanswered || c.unset && r.fields != nil && users.IsNull() || c.alike(part, users, answer)
+		return c.ignores(part) || c.unset && r.fields != nil && users.IsNull() || c.alike(part, users, answer)
 	})
+}
+
+func (r *Relation) respells(users, answer string) bool {
+	return slices.ContainsFunc(r.Spellings, func(same func(string, string) bool) bool { return same(users, answer) })
+}
+
+// ignores reports whether a part of an object counts for nothing.
+func (c comparison) ignores(part *Relation) bool {
+	return c.unanswered && part.unanswered || c.passesOver != nil && part.attribute != nil && c.passesOver(part.attribute)
 }
 
 // pair finds each of the user's elements one in the answer that is alike.
@@ -104,26 +118,33 @@ func (c comparison) asNull(r *Relation, v tftypes.Value) bool {
 func (c comparison) empty(r *Relation, v tftypes.Value) bool {
 	if _, isObject := v.Type().(tftypes.Object); !isObject {
 		s, isString := value.String(v)
-		return isString && s == "" || value.IsEmptyCollection(withoutNullEntries(v))
+		return isString && s == "" || value.IsEmptyCollection(withoutNullEntries(v, tftypes.Value{}))
 	}
 	for name, field := range value.Fields(v) {
-		part := r.Part(value.Step{Name: name})
-		if ignored := c.unanswered && part.unanswered; !ignored && !c.asNull(part, field) {
+		if part := r.Part(value.Step{Name: name}); !c.ignores(part) && !c.asNull(part, field) {
 			return false
 		}
 	}
 	return true
 }
 
-// withoutNullEntries leaves a map's empty strings: a label with no text is still a label.
-func withoutNullEntries(v tftypes.Value) tftypes.Value {
+// withoutNullEntries drops those null entries of a map that the other map lacks. It
+// leaves empty strings: a label with no text is still a label.
+func withoutNullEntries(v, other tftypes.Value) tftypes.Value {
 	if _, isMap := v.Type().(tftypes.Map); !isMap {
 		return v
 	}
-	for _, entry := range value.Fields(v) {
-		if entry.IsNull() {
+	dropped := func(key string, entry tftypes.Value) bool {
+		if !entry.IsNull() {
+			return false
+		}
+		_, shared := value.Fields(other)[key]
+		return !shared
+	}
+	for key, entry := range value.Fields(v) {
+		if dropped(key, entry) {
 			entries := maps.Clone(value.Fields(v))
-			maps.DeleteFunc(entries, func(_ string, entry tftypes.Value) bool { return entry.IsNull() })
+			maps.DeleteFunc(entries, dropped)
 			return value.Rebuild(v, entries)
 		}
 	}

@@ -131,31 +131,6 @@ func (k keeper) elements(r *Relation, users, answer tftypes.Value) tftypes.Value
 	return value.Rebuild(answer, kept)
 }
 
-// Partners finds each of the user's elements in the answer, by its key, by what it
-// holds or by its place. It returns their indexes, or [value.Unpaired].
-func (r *Relation) Partners(ctx context.Context, users, answer tftypes.Value) []int {
-	return comparison{ctx: ctx, unknown: true, unset: true}.partners(r, users, answer)
-}
-
-func (c comparison) partners(r *Relation, users, answer tftypes.Value) []int {
-	mine, theirs := value.Elements(users), value.Elements(answer)
-	if r.Keys != nil {
-		return r.Pair(c.ctx, r.Index(mine), r.Index(theirs))
-	}
-	partners := c.pair(r, mine, theirs)
-	if value.IsSet(answer) || r.AnyOrder {
-		return partners
-	}
-	// An element that has changed is still the one at its index.
-	owners := value.Invert(partners, len(theirs))
-	for i := range min(len(mine), len(theirs)) {
-		if partners[i] == value.Unpaired && owners[i] == value.Unpaired {
-			partners[i] = i
-		}
-	}
-	return partners
-}
-
 // withNullEntries puts back the null entries of the user's map, which no API keeps.
 func (r *Relation) withNullEntries(users, answer tftypes.Value) tftypes.Value {
 	if _, isMap := answer.Type().(tftypes.Map); !isMap || !r.Empty {

@@ -63,9 +63,9 @@ func overrideStories() []story {
 	})
 	fixed := chosen("EffectiveOf with SatisfiedBy and ReplaceOnChange", "north", "north-1", zone, planmodifiers.ReplaceOnChange())
 	fixed.laterConfig, fixed.want = `request = "south"`, course{later: effect{action: "replace", warnings: []string{overridden}}}
-	// Only a refreshed twin shows that the server satisfies the request already.
+	// Without a refresh, the request in state stands in for the twin.
 	fixedAnswer := fixed.naively(course{upgrade: update(object{"request": "north-1"}, "Requested Value Has No Effect")})
-	fixedAnswer.laterConfig, fixedAnswer.stale = "", &course{upgrade: replace(object{"request": "north"})}
+	fixedAnswer.laterConfig, fixedAnswer.stale = "", &course{upgrade: update(object{"request": "north"}, "Requested Value Has No Effect")}
 
 	unset := chosen("EffectiveOf with FillOnImport, unset", "", "high", planmodifiers.FillOnImport())
 	unset.config = ""
