@@ -3,8 +3,13 @@
 package ephemeral_test
 
 import (
+	"bufio"
 	"context"
+	"fmt"
+	"io"
 	"os"
+	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,4 +40,32 @@ func TestOnlyABrokenLogMeansThatTheCLIHasGone(t *testing.T) {
 		return context.Cause(ctx)
 	})
 	expectText(t, err, "the CLI has exited")
+}
+
+// A provider that logs nothing gets no SIGPIPE. Here a shell stands for the CLI, and
+// a copy of this test for the provider.
+func TestSilentProviderNoticesThatTheCLIHasGone(t *testing.T) {
+	if os.Getenv("PROVIDERKIT_TEST_ORPHAN") != "" {
+		fmt.Println(new(expiry.Keeper).Run(t.Context(), func(ctx context.Context) error {
+			fmt.Println("serving")
+			_ = pause(ctx, 20*time.Second)
+			return context.Cause(ctx)
+		}))
+		return
+	}
+	t.Parallel()
+	cli := exec.Command("sh", "-c", `"$@" & wait`, "sh", os.Args[0], "-test.run=^"+t.Name()+"$")
+	cli.Env = append(cli.Environ(), "PROVIDERKIT_TEST_ORPHAN=1", "TF_PLUGIN_MAGIC_COOKIE=1")
+	stdout, err := cli.StdoutPipe()
+	must(t, err)
+	must(t, cli.Start())
+	defer cli.Wait() //nolint:errcheck // It says that the shell was killed.
+
+	provider := bufio.NewReader(stdout)
+	first, _ := provider.ReadString('\n')
+	must(t, cli.Process.Kill())
+	rest, _ := io.ReadAll(provider)
+	if said := first + string(rest); !strings.HasPrefix(said, "serving\nthe CLI has exited\n") {
+		t.Errorf("the provider said:\n%s", said)
+	}
 }

@@ -1,0 +1,69 @@
+package mutants
+
+// everydayRules break the rules and options for everyday diffs.
+var everydayRules = []mutant{{
+	name: "KeepEmptyIsOff", file: "planmodifiers/equivalences.go",
+	from:     "Terms{Empty: true}",
+	to:       "Terms{}",
+	caughtBy: in("planmodifiers", "TestStepsOfUseStateUnlessChanged"),
+}, {
+	name: "KeepEmptyHidesDrift", file: "internal/equivalence/compare.go",
+	from:     `isString && s == ""`,
+	to:       "isString && len(s) >= 0",
+	caughtBy: in("planmodifiers", "TestStepsOfUseStateUnlessChanged"),
+}, {
+	name: "PreserveKeepsOnlySecrets", file: "planmodifiers/secret_steps.go",
+	from:     "case p.hidden != nil && !p.hidden(ctx, in):",
+	to:       "case p.hidden != nil && !p.hidden(ctx, in), !in.Sensitive:",
+	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
+}, {
+	name: "PreserveReplacesAfterImport", file: "planmodifiers/secret_steps.go",
+	from:     "case replaces(ctx, in) ||",
+	to:       "case edited ||",
+	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
+}, {
+	name: "OnlyMaskedHidesDrift", file: "planmodifiers/secret_steps.go",
+	from:     "case p.onlyMasked:",
+	to:       "case false:",
+	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
+}, {
+	name: "PerElementKeepsARemovedMember", file: "planmodifiers/per_element.go",
+	from:     "slices.Concat(found, p.find(ctx, prior, effective))",
+	to:       "found",
+	caughtBy: in("planmodifiers", "TestStepsOfPerElement"),
+}, {
+	name: "PerElementDropsTheServersMember", file: "planmodifiers/per_element.go",
+	from:     "if !users[j] {",
+	to:       "if !users[j] && false {",
+	caughtBy: in("planmodifiers", "TestStepsOfPerElement"),
+}, {
+	name: "ServerOwnsWhileResetsTheValue", file: "planmodifiers/effective_steps.go",
+	from:     "case held && value.Present(in.Plan):",
+	to:       "case false:",
+	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
+}, {
+	name: "ServerOwnsWhileSeesScalingAsDrift", file: "planmodifiers/effective_steps.go",
+	from:     "case !seen, e.owns.now(ctx, in):",
+	to:       "case !seen:",
+	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
+}, {
+	name: "ReplaceBeforeIgnoresItsLead", file: "planmodifiers/replace_before.go",
+	from:     "at.Sub(in.Now) > e.lead",
+	to:       "at.Sub(in.Now) > 0",
+	caughtBy: in("planmodifiers", "TestStepsOfReplaceBefore"),
+}, {
+	name: "SendEditsIsOff", file: "planmodifiers/effective_options.go",
+	from:     "o.sendEdits = true",
+	to:       "o.sendEdits = false",
+	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
+}, {
+	name: "FillOnImportFillsAfterAnUpgrade", file: "planmodifiers/effective_steps.go",
+	from:     "e.fillOnImport && in.Origin == rule.Imported",
+	to:       "e.fillOnImport",
+	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
+}, {
+	name: "JSONAlwaysIgnoresServerKeys", file: "planmodifiers/json.go",
+	from:     "j.ServerKeys || len(mine) == len(theirs)",
+	to:       "true",
+	caughtBy: in("planmodifiers", "TestEqualJSON"),
+}}

@@ -1,0 +1,3 @@
+package sum
+
+func sum(a, b int) int { return a + b }
