@@ -15,7 +15,7 @@ import (
 
 const examples = "github.com/providerkit/providerkit/examples/"
 
-// A story shows one example provider, which has the story's name.
+// A story shows one example provider, which has the story's name, or providercheck.
 type story struct {
 	name, title string
 	needs       []cli.Feature
@@ -30,6 +30,7 @@ func stories() []story {
 		{"secrets", "a server that never returns secrets", nil, secretsStory},
 		{"writeonly", "secrets that never reach state", []cli.Feature{cli.WriteOnly}, writeonlyStory},
 		{"renewal", "credentials that expire", []cli.Feature{cli.WriteOnly}, renewalStory},
+		{checker, "finding the faults of a naive resource", nil, providercheckStory},
 	}
 }
 
@@ -43,7 +44,7 @@ func main() {
 func run(out io.Writer, names []string) error {
 	chosen := slices.DeleteFunc(stories(), func(s story) bool { return len(names) > 0 && !slices.Contains(names, s.name) })
 	if len(chosen) < len(names) {
-		return fmt.Errorf("%q names a story that does not exist: each has the name of a folder in examples", names)
+		return fmt.Errorf("%q names a story that does not exist: each has the name of a folder in examples, or is providercheck", names)
 	}
 	c, err := cli.Find()
 	if err != nil {
@@ -72,7 +73,9 @@ func play(out io.Writer, c cli.CLI, s story) (err error) {
 	defer server.Close()
 
 	st := &stage{Folder: cli.Folder{CLI: c, Dir: dir}, out: out, sandbox: server}
-	st.use(s.name, s.name)
+	if s.name != checker {
+		st.use(s.name, s.name)
+	}
 	s.tell(st)
 	return st.err
 }

@@ -8,8 +8,14 @@ import (
 	"strings"
 )
 
-// bookkeeping matches the fields that change with every request or write.
-var bookkeeping = regexp.MustCompile(`^(last)?(updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|generation|resourceversion)$`)
+var stamp = regexp.MustCompile(`^(last)?(created|updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|generation|resourceversion|versions)$`)
+
+// isBookkeeping reports whether a field is one that changes with every request or write.
+func isBookkeeping(key string, value any) bool {
+	name := plainName(key)
+	_, counts := value.(float64)
+	return stamp.MatchString(name) || counts && (name == "version" || name == "currentversion")
+}
 
 // ServerShowsNothing reports whether a symptom of missed drift is no fault, because
 // the API neither names the attribute nor answers differently once it has changed.
@@ -42,7 +48,7 @@ func facts(answers [][]byte) map[string]bool {
 	walk = func(place string, value any) {
 		object, _ := value.(map[string]any)
 		for key, inner := range object {
-			if !bookkeeping.MatchString(plainName(key)) {
+			if !isBookkeeping(key, inner) {
 				walk(place+"."+key, inner)
 			}
 		}

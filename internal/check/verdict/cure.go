@@ -148,15 +148,15 @@ func cureOfDifference(a *block.Attribute, s Symptom) string {
 		return fmt.Sprintf("The server does not tell null from zero. Add planmodifiers.KeepDefault(%s).", goValue(before, d))
 	case isEmpty(before) && isEmpty(after) || a.Nesting == block.Leaf && same(false, false):
 		return "The server does not tell null from empty. Add planmodifiers.KeepEmpty(), or give it to every attribute with providerkit.Everywhere."
-	case s.Step > 0 && (isEmpty(after) || s.Kind == PerpetualDiff && !isEmpty(before) && !same(true, true) && !hides) && !isDefault(s):
+	case s.Step > 0 && !hides && (isEmpty(after) || s.Kind == PerpetualDiff && !isEmpty(before) && !same(true, true)) && !isDefault(s):
 		return "Update does not get the change through. Send the new value, or the API's way to clear it, even when it is empty; for a PATCH, planmodifiers.Changed lists what to send. If the API cannot change it, add RequiresReplace."
-	case after == nil:
+	case after == nil && !hides && !a.Sensitive:
 		return fmt.Sprintf("The server fills in a default. Add planmodifiers.KeepDefault(%s), or make the attribute Computed.", goValue(before, d))
-	case isEmpty(after) && !hasMore(before, after):
+	case isEmpty(after) && !hides && !a.Sensitive && !hasMore(before, after):
 		return "The server takes an empty value for none, and fills in a default. Refuse the empty value with a validator."
 	case hides && isMap && !a.Sensitive:
 		return "The server masks some entries. Add planmodifiers.Preserve(planmodifiers.OnlyMasked(...))."
-	case a.Sensitive && (hides || isEmpty(before)):
+	case a.Sensitive && (hides || isEmpty(before) || isEmpty(after)):
 		return "The server does not return the secret. Add planmodifiers.PreserveSecret()" + inList(a) + "."
 	case hides || before == nil:
 		return "The server does not return the value. Add planmodifiers.Preserve()" + inList(a) + ", or planmodifiers.KeepDefault if it only leaves out its default."

@@ -27,6 +27,7 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		{PerpetualDiff, 1, `{"size": 8}`, `{"size": 7}`, "ServerOwnsWhile"},
 		{PerpetualDiff, 1, `{}`, `{"note": "x"}`, "Preserve()"},
 		{PerpetualDiff, 1, `{"password": "****"}`, `{"password": "x"}`, "PreserveSecret()"},
+		{PerpetualDiff, 1, `{"password": "****"}`, `{}`, "PreserveSecret()"},
 		{PerpetualDiff, 1, `{"user": [{"name": "a"}]}`, `{"user": [{"name": "a", "key": "x"}]}`, "ByPosition on user"},
 		{PerpetualDiff, 1, `{"note": "a"}`, `{"note": "A"}`, "KeepSpelling(strings.EqualFold)"},
 		{PerpetualDiff, 1, `{"note": "{\"a\":1}"}`, `{"note": "{ \"a\": 1 }"}`, "EqualJSON"},

@@ -160,6 +160,8 @@ func TestServerShowsNothing(t *testing.T) {
 	}{
 		{`{"id": 1, "updated_at": 1}`, `{"id": 1, "updated_at": 2}`, true},
 		{`{"spec": {"on": true}}`, `{"spec": {"on": false}}`, false},
+		{`{"data": {"version": 1}}`, `{"data": {"version": 2}}`, true},
+		{`{"version": "1.4"}`, `{"version": "2.1"}`, false},
 		{`{"on": true}`, `{}`, false},
 		{`{"Force": true}`, `{"Force": true}`, false},
 		{`<on>1</on>`, `<on>0</on>`, false},

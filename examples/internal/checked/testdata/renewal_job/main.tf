@@ -17,5 +17,6 @@ ephemeral "renewal_api_token" "token" {
 }
 
 resource "renewal_job" "subject" {
-  token_wo = ephemeral.renewal_api_token.token.token
+  # A job has no name. Any use of var.unique lets many be made at once.
+  token_wo = var.unique != "" ? ephemeral.renewal_api_token.token.token : null
 }
