@@ -111,7 +111,7 @@ func TestProvidersOwnFlagDoesNotDrift(t *testing.T) {
 func TestAcceptedAndIgnoredFindingsDoNotFail(t *testing.T) {
 	t.Parallel()
 	accept := filepath.Join(t.TempDir(), "accepted")
-	must(t, os.WriteFile(accept, []byte("\ufeff# known\r\norphan\r\ngone # for now\r\nimport-gap owner\r\ncrash size\r\n"), 0o600))
+	must(t, os.WriteFile(accept, []byte("\ufeff# known\rorphan\r\ngone # for now\r\nimport-gap owner\r\ncrash size\r\n"), 0o600))
 	o := simple(t, "faulty_broken").check("-accept", accept, "-ignore", "ports,token, region", "-ignore", "note,size,tier")
 	o.expect(t, clean)
 	expectList(t, "accepted", keys(o.Accepted), "orphan", "gone", "import-gap owner")

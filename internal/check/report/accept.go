@@ -16,7 +16,7 @@ func ParseAccepted(text string) ([]Key, error) {
 		return nil, fmt.Errorf("it is not in UTF-8")
 	}
 	var keys []Key
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for i, line := range strings.Split(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(line)
 		if len(words) == 0 {
