@@ -1,6 +1,7 @@
 package planmodifiers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,10 +51,14 @@ func KeepDefault(v attr.Value) Rule {
 		invalid = errors.New("was given no value: give the server's default, such as types.Int64Value(60)")
 	}
 	return equivalent("KeepDefault", fmt.Sprintf("The server takes no value to mean %v.", v), invalid,
-		func(ctx context.Context, _ *attribute, t tftypes.Type) (equivalence.Terms, error) {
+		func(ctx context.Context, a *attribute, t tftypes.Type) (equivalence.Terms, error) {
 			raw, err := v.ToTerraformValue(ctx)
-			if err != nil || !raw.IsFullyKnown() || !raw.Type().UsableAs(t) {
-				return equivalence.Terms{}, fmt.Errorf("was given a %s, which the attribute cannot hold: give a known value of its type", v.Type(ctx))
+			if err != nil || !raw.IsFullyKnown() {
+				return equivalence.Terms{}, errors.New("was given a value that is not wholly known: give the server's default")
+			}
+			if !raw.Type().UsableAs(t) {
+				difference := cmp.Or(differs(t, raw.Type(), a.Name, "the default"), differs(raw.Type(), t, "the default", a.Name))
+				return equivalence.Terms{}, fmt.Errorf("was given a value of another type, since %s: give one of the attribute's type", difference)
 			}
 			return equivalence.Terms{Defaults: []tftypes.Value{raw}}, nil
 		})

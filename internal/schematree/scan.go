@@ -9,45 +9,46 @@ import (
 
 // MayHaveRules reports whether s is worth compiling. A provider loads every schema
 // in every run, so this allocates nothing.
-func MayHaveRules(s schema.Schema) bool { return inside(s.Attributes, s.Blocks, nil) }
+func MayHaveRules(s schema.Schema) bool { return inside(s.Attributes, s.Blocks, nil, isRule) }
 
-func inside(attributes map[string]schema.Attribute, blocks map[string]schema.Block, onElement []planmodifier.Object) bool {
+func inside(attributes map[string]schema.Attribute, blocks map[string]schema.Block, onElement []planmodifier.Object, test func(any) bool) bool {
 	for _, a := range attributes {
-		if mayHaveRules(a) {
+		if mayHave(a, test) {
 			return true
 		}
 	}
 	for _, b := range blocks {
-		if mayHaveRules(b) {
+		if mayHave(b, test) {
 			return true
 		}
 	}
-	return some(onElement, isRule)
+	return some(onElement, test)
 }
 
-func mayHaveRules(definition any) bool {
+// mayHave reports whether a plan modifier on or in a definition may pass the test.
+func mayHave(definition any, test func(any) bool) bool {
 	// Only Compile can see into a pointer or an author's own type, and it reports nil.
 	if t := reflect.TypeOf(definition); t == nil || t.PkgPath() != reflect.TypeFor[schema.Schema]().PkgPath() {
 		return true
 	}
-	if hasModifier(definition, isRule) {
+	if hasModifier(definition, test) {
 		return true
 	}
 	switch d := definition.(type) {
 	case schema.SingleNestedAttribute:
-		return inside(d.Attributes, nil, nil)
+		return inside(d.Attributes, nil, nil, test)
 	case schema.ListNestedAttribute:
-		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers)
+		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers, test)
 	case schema.SetNestedAttribute:
-		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers)
+		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers, test)
 	case schema.MapNestedAttribute:
-		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers)
+		return inside(d.NestedObject.Attributes, nil, d.NestedObject.PlanModifiers, test)
 	case schema.SingleNestedBlock:
-		return inside(d.Attributes, d.Blocks, nil)
+		return inside(d.Attributes, d.Blocks, nil, test)
 	case schema.ListNestedBlock:
-		return inside(d.NestedObject.Attributes, d.NestedObject.Blocks, d.NestedObject.PlanModifiers)
+		return inside(d.NestedObject.Attributes, d.NestedObject.Blocks, d.NestedObject.PlanModifiers, test)
 	case schema.SetNestedBlock:
-		return inside(d.NestedObject.Attributes, d.NestedObject.Blocks, d.NestedObject.PlanModifiers)
+		return inside(d.NestedObject.Attributes, d.NestedObject.Blocks, d.NestedObject.PlanModifiers, test)
 	}
 	return false
 }
