@@ -55,6 +55,9 @@ func TestRandomHistories(t *testing.T) {
 			t.Run(fmt.Sprint(chunk[0].number), func(t *testing.T) {
 				t.Parallel()
 				more, count := compare(t, chunk)
+				for _, f := range more {
+					t.Logf("history %d disagrees on %s", f.number, f.aspect) // A long run reports the rest much later.
+				}
 				mutex.Lock()
 				defer mutex.Unlock()
 				failures, taken = append(failures, more...), taken+count

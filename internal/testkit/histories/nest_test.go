@@ -51,6 +51,9 @@ const keyID = "key"
 
 func (f *nest) keyed() bool { return f.Layout == keyedList || f.Layout == keyedSet }
 
+// recognised reports whether a rule tells the elements apart, which also keeps the choice between null and [].
+func (f *nest) recognised() bool { return f.keyed() || f.Layout == positional }
+
 func (f *nest) attributes(n naming) []attribute {
 	rules := slices.Concat(when[any](f.keyed(), pm.KeyedBy(n.of(keyID))), when[any](f.Layout == positional, pm.ByPosition()), f.Same.rules(""))
 	return []attribute{{id: f.id, mode: optional, nest: f, rules: rules}}
@@ -235,8 +238,8 @@ func (f *nest) answer(stored, answer object) {
 	for i, e := range all {
 		all[i].object = answerAll(f.fields, e.object)
 	}
-	if answer[f.id] = f.collect(all, stored[f.id]); (f.keyed() || f.Same.Empty) && isEmpty(stored[f.id]) {
-		answer[f.id] = nil // KeyedBy or KeepEmpty has to mend this.
+	if answer[f.id] = f.collect(all, stored[f.id]); (f.recognised() || f.Same.Empty) && isEmpty(stored[f.id]) {
+		answer[f.id] = nil // A rule has to mend this.
 	}
 }
 
@@ -280,7 +283,7 @@ func (f *nest) refresh(s *site) {
 		}
 		slices.SortStableFunc(answered, func(a, b element) int { return cmp.Compare(rank(a), rank(b)) })
 	}
-	if f.keyed() && len(items(s.prior[f.id])) == 0 {
+	if f.recognised() && len(items(s.prior[f.id])) == 0 {
 		like = s.prior[f.id]
 	}
 	if f.Same.Empty && isEmpty(s.answer[f.id]) && isEmpty(s.prior[f.id]) {
@@ -307,6 +310,39 @@ func (f *nest) propose(s *site) {
 		f.enter(s, e.key, i).config = e.object
 	}
 	s.plan[f.id] = f.each(s, field.propose, func(child *site) object { return child.plan }, s.config[f.id])
+	if plan, prior := s.plan[f.id], s.prior[f.id]; plan != nil && prior != nil && !equal(plan, prior) {
+		if mine, ok := f.canonical(plan); ok {
+			if theirs, _ := f.canonical(prior); equal(mine, theirs) {
+				s.open = "the core lets a provider hide such an edit as a whole, and the docs do not promise it"
+			}
+		}
+	}
+}
+
+// canonical is that of a sameness, for a nest that holds no other rules.
+func (f *nest) canonical(v any) (_ any, ok bool) {
+	all := dict{}
+	for _, e := range f.elements(v) {
+		o := clone(e.object)
+		for _, inner := range f.fields {
+			switch inner := inner.(type) {
+			case *plain:
+			case *equivalent:
+				o[inner.id] = inner.Same.canonical(o[inner.id])
+			case *nest:
+				if o[inner.id], ok = inner.canonical(o[inner.id]); !ok {
+					return nil, false
+				}
+			default:
+				return nil, false
+			}
+		}
+		all[fmt.Sprint(e.key)] = o
+	}
+	if len(all) == 0 || f.Same.Empty && f.Layout == single && isEmpty(all[onlyKey]) {
+		return nil, true
+	}
+	return all, true
 }
 
 func (f *nest) widen(s *site) { f.each(s, field.widen, stateOf, nil) }

@@ -93,7 +93,7 @@ func (f *plain) propose(s *site) {
 func (f *plain) widen(s *site) {
 	if f.Filled && s.config[f.id] == nil {
 		if s.makeUnknown(f.id); s.byAuthor {
-			s.open = "an author who makes the only change has to say what else it makes unknown"
+			s.open = authorsOwnChange
 		}
 	}
 }
@@ -172,7 +172,10 @@ type patch struct {
 	ByModifyPlan bool
 }
 
-const due = "due"
+const (
+	due              = "due"
+	authorsOwnChange = "an author who makes the only change has to say what else it makes unknown"
+)
 
 func newPatch(d *dice, sc *scope) field {
 	if sc.parent != nil || named(sc.drawn, "patch") != nil {

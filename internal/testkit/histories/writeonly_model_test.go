@@ -20,18 +20,18 @@ func (f *tracked) refresh(s *site) {
 	n := s.note(f.id)
 	inUse := s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported || n.passed)
 	// A crash may have lost the update that sent a write-only value.
-	mayLeak := s.origin == unrecorded && s.reads == 0 && !equal(s.prior[f.old()], s.answer[f.old()])
+	mayLeak := s.origin == unrecorded && s.reads == 0 && n.status == nothingRecorded && !equal(s.prior[f.old()], s.answer[f.old()])
 	if f.Supersedes && !inUse && !mayLeak {
 		s.state[f.old()] = s.answer[f.old()]
 	}
 	if s.answer[f.tampered()] == true && (inUse || !f.Supersedes) {
 		switch n.status {
-		case nothingRecorded, inDoubt:
+		case nothingRecorded:
 			n.status = inDoubt
-		case sent, drifted:
+		case sent:
 			n.status = drifted
 		default:
-			return
+			return // One report stands until the value is sent.
 		}
 		if !f.KeepVersion || !n.counted && !n.inherited && f.Version != computed {
 			s.state[f.version()] = nil
@@ -92,9 +92,11 @@ func (f *tracked) judge(s *site) verdict {
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent && (s.reads == 1 || s.origin == imported):
+	case n.status == nothingRecorded && f.AssumeSent && !n.passed && (s.reads == 1 || s.origin == imported):
 		return trusted
 	case n.status == nothingRecorded:
+		return doubted
+	case sameVersion && !n.counted && f.otherKeys(s, n.keys) && v == unknown:
 		return doubted
 	case sameVersion && f.otherKeys(s, n.keys):
 		return changed
@@ -182,14 +184,17 @@ func (f *tracked) applied(s *site) {
 	switch {
 	case s.older:
 		n = note{status: sent, sent: v, inherited: f.Inherit && v != nil}
+	case v == nil && s.config[f.old()] != nil:
+		n = note{passed: true}
 	case v == nil && n.inherited:
 		n = note{status: inDoubt}
-	case v == nil && (s.fresh || s.config[f.old()] != nil):
+	case v == nil && s.fresh:
 		n = note{status: neverSent}
 	case v == nil && !f.automatic(s) && s.config[f.version()] != nil && s.changes(f.version()):
-		if n.status == nothingRecorded || n.status == inDoubt {
+		// An overdue value replaces the object, which a version that is only added never does.
+		if n.status == nothingRecorded || n.status == inDoubt || n.status == sent && s.prior[f.version()] == nil {
 			n = note{status: inDoubt}
-		} else {
+		} else if n.status == sent {
 			n = note{status: overdue}
 		}
 	case v == nil:
