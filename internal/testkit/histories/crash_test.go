@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -22,6 +23,7 @@ const providerBinary = "terraform-provider-" + fake.Name
 // TestMain turns the test binary into a provider when a CLI starts it under that name.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) != providerBinary {
+		debug.SetGCPercent(400) // The heap is small, and the framework makes much garbage.
 		m.Run()
 		return
 	}

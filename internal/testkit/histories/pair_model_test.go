@@ -66,7 +66,7 @@ func (f *pair) corrected(request, effective any, members []string) any {
 			return slices.DeleteFunc(result, gone)
 		}
 	}
-	return effective
+	return f.Same.keep(request, effective)
 }
 
 func (f *pair) refresh(s *site) {
@@ -78,14 +78,15 @@ func (f *pair) refresh(s *site) {
 		s.remember(f.id, note{filled: true})
 	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.Shared:
 		request = now
-	case request == nil && f.Mode == required && f.Same.Empty && s.absent && !f.Replaces:
-		request = empties[f.Kind]
 	case !seen, f.owned(s.answer), f.Same.alike(before, now), f.satisfies(request, now):
 	case f.Shared:
 		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
 		request = f.corrected(request, now, moved)
 	default:
-		request = now
+		request = f.Same.keep(request, now)
+	}
+	if request == nil && !seen && f.Mode == required && f.Same.Empty && !f.Replaces && f.Kind != record {
+		request = empties[f.Kind]
 	}
 	n := s.note(f.id)
 	s.state[f.id], s.state[f.twin()] = f.claimed(request, now, n.unsure), now

@@ -219,5 +219,7 @@ func (f *tracked) failed(s *site) {
 		}
 		s.state[f.old()] = nil
 		s.remember(f.id, note{status: inDoubt, counted: f.KeepVersion && f.automatic(s)})
+	} else if s.plan[f.old()] != nil && s.note(f.id).status == sent {
+		s.remember(f.id, note{status: inDoubt}) // The server may have taken the ordinary value.
 	}
 }
