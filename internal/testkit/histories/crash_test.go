@@ -51,7 +51,8 @@ func TestCrashInUpdateKeepsOldValuesAndDropsPrivateState(t *testing.T) {
 	if got := plainPrivate(w.State()["kit_thing.it"].Private); got != `"kept"` {
 		t.Fatalf("before the crash, private state is %q", got)
 	}
-	w.Config(`resource "kit_thing" "it" { size = 2 }`).ApplyFails("Plugin did not respond")
+	// The core words its error in one of two ways, and both name the call.
+	w.Config(`resource "kit_thing" "it" { size = 2 }`).ApplyFails("ApplyResourceChange")
 	if got := w.State()["kit_thing.it"]; got.Attributes["size"] != 1.0 || got.Private != nil || got.Status != "" {
 		t.Errorf("after the crash, the state has %+v", got)
 	}

@@ -72,6 +72,7 @@ func (f *pair) corrected(request, effective any, members []string) any {
 func (f *pair) refresh(s *site) {
 	request, before, now := s.prior[f.id], s.prior[f.twin()], s.answer[f.twin()]
 	seen := before != nil || !s.absent && s.note(f.id).seen
+	seen = seen || request != nil && !f.Replaces && f.satisfies(request, nil) // A null twin is what an empty request leaves.
 	switch {
 	case s.root.absent && f.FillOnImport:
 		request = f.Same.keep(nil, now)
@@ -165,7 +166,7 @@ func (f *pair) send(s *site) {
 		request = effective
 	case f.Shared:
 		request = f.merged(s, request, effective)
-	case request == nil, effective == nil, f.SendEdits && f.edited(s):
+	case request == nil && !f.handedOver(s), effective == nil, f.SendEdits && f.edited(s):
 	case f.handedOver(s), f.By != "" && f.satisfies(request, effective):
 		request = effective
 	}

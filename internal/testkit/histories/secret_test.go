@@ -145,7 +145,10 @@ func (f *secret) refresh(s *site) {
 		if settings["k"] != nil {
 			settings["k"] = entries(kept)["k"]
 		}
-		kept = entries(settings)
+		// A map that held nothing but masks is no reason for a diff.
+		if kept != nil || len(entries(settings)) > 0 || len(entries(answer)) == 0 {
+			kept = entries(settings)
+		}
 	case f.Hiding == partly:
 		kept = nil
 	case f.Checked && kept != nil && answer != nil && masked.hide(kept) != answer:

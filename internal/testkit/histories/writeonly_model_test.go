@@ -12,13 +12,17 @@ const (
 	drifted
 )
 
+func (f *tracked) inUse(s *site) bool {
+	n := s.note(f.id)
+	return s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported || n.passed)
+}
+
 func (f *tracked) refresh(s *site) {
 	s.state[f.version()], s.state[f.keys()] = s.prior[f.version()], s.prior[f.keys()]
 	if s.absent && s != s.root {
 		return
 	}
-	n := s.note(f.id)
-	inUse := s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported || n.passed)
+	n, inUse := s.note(f.id), f.inUse(s)
 	// A crash may have lost the update that sent a write-only value.
 	mayLeak := s.origin == unrecorded && s.reads == 0 && n.status == nothingRecorded && !equal(s.prior[f.old()], s.answer[f.old()])
 	if f.Supersedes && !inUse && !mayLeak {
@@ -219,7 +223,8 @@ func (f *tracked) failed(s *site) {
 		}
 		s.state[f.old()] = nil
 		s.remember(f.id, note{status: inDoubt, counted: f.KeepVersion && f.automatic(s)})
-	} else if s.plan[f.old()] != nil && s.note(f.id).status == sent {
-		s.remember(f.id, note{status: inDoubt}) // The server may have taken the ordinary value.
+	} else if s.plan[f.old()] != nil && !s.fresh && f.inUse(s) {
+		s.state[f.old()] = nil // The server may have either secret, so Read must not store it.
+		s.remember(f.id, note{status: inDoubt})
 	}
 }
