@@ -34,9 +34,8 @@ func files(t *testing.T, extensions ...string) map[string]string {
 }
 
 var (
-	codeBlock = regexp.MustCompile("(?ms)^ *```(?:go|hcl|terraform)\n(.*?)^ *```$")
+	codeBlock = regexp.MustCompile("(?ms)^ *```(go|hcl|terraform)\n(.*?)^ *```$")
 	anyBlock  = regexp.MustCompile("(?ms)^ *```.*?^ *```$")
-	elision   = regexp.MustCompile(`(?m)^\s*(//|#) \.\.\.$`)
 	link      = regexp.MustCompile(`\]\(([^):]+)\)`)
 	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notAnchor = regexp.MustCompile(`[^a-z0-9_ -]`)
@@ -52,15 +51,9 @@ func TestCodeInMarkdownIsAnExcerpt(t *testing.T) {
 	}
 	for name, page := range files(t, ".md") {
 		for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
-			if !slices.ContainsFunc(sources, func(source string) (found bool) {
-				for _, piece := range elision.Split(block[1], -1) {
-					if _, source, found = strings.Cut(source, flat(piece)); !found {
-						break
-					}
-				}
-				return found
-			}) {
-				t.Errorf("%s has code that is in no .go or .tf file:\n%s", name, block[1])
+			code := flat(block[2])
+			if !slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, code) }) {
+				t.Errorf("%s has code that is in no .go or .tf file:\n%s", name, block[2])
 			}
 		}
 	}
