@@ -28,13 +28,15 @@ func (l *lab) conclude(ctx context.Context, mayRepeat bool) (err error) {
 			// It was destroyed twice already, and another copy could not be destroyed either.
 			l.report.Findings = append(l.report.Findings, l.finding(suspicion, first))
 			continue
+		}
+		var symptom *verdict.Symptom
+		if mayRepeat && err == nil {
+			l.progress("Repeating %s.", key)
+			symptom, err = l.repeat(ctx, suspicion, &repeats)
+		}
+		switch {
 		case !mayRepeat || err != nil:
 			l.note("%s was seen, but the check ended before it could be repeated.", key)
-			continue
-		}
-		l.progress("Repeating %s.", key)
-		var symptom *verdict.Symptom
-		switch symptom, err = l.repeat(ctx, suspicion, &repeats); {
 		case symptom == nil:
 			l.note("%s was seen, but not again on a copy of its own, so it is no finding.", key)
 		case verdict.ServerShowsNothing(*symptom):

@@ -56,6 +56,9 @@ func (l *lab) dispose(probing context.Context, specimens []*specimen) error {
 	}
 	// A Read that fails need not stand in the way of a Delete.
 	second, err := l.destroy(ctx, specimens, "-refresh=false")
+	if err == nil {
+		err = l.finishHalfMade(ctx, specimens)
+	}
 	for _, s := range specimens {
 		if first[s].Crash != "" && second[s].Crash != "" {
 			s.trial.Destroy = &verdict.Outcome{Crash: second[s].Crash}
@@ -99,6 +102,24 @@ func (l *lab) destroy(ctx context.Context, specimens []*specimen, args ...string
 		outcomes[j.specimen] = j.outcome
 	}
 	return outcomes, err
+}
+
+// finishHalfMade destroys the objects of failed Creates that refused to go. The
+// request that failed may have been the one that allows it, so the subject's
+// configuration is applied first.
+func (l *lab) finishHalfMade(ctx context.Context, specimens []*specimen) error {
+	var jobs []*job
+	var halfMade []*specimen
+	for _, s := range withState(specimens) {
+		if s.guessed {
+			jobs, halfMade = append(jobs, l.newJob(s, "", l.base, s.state)), append(halfMade, s)
+		}
+	}
+	if err := l.apply(ctx, jobs); err != nil {
+		return err
+	}
+	_, err := l.destroy(ctx, halfMade)
+	return err
 }
 
 var retaining = regexp.MustCompile(`skip|keep|retain|destroy|delet|protect|abandon|prevent|preserve|orphan`)

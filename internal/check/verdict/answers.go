@@ -8,13 +8,16 @@ import (
 	"strings"
 )
 
-var stamp = regexp.MustCompile(`^(last)?(created|updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|generation|resourceversion|versions)$`)
+var (
+	stamp   = regexp.MustCompile(`^(last)?(created|updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|resourceversion|versions)$`)
+	counter = regexp.MustCompile(`^(current|modify)?(version|index|generation|serial)$`)
+)
 
 // isBookkeeping reports whether a field is one that changes with every request or write.
 func isBookkeeping(key string, value any) bool {
 	name := plainName(key)
 	_, counts := value.(float64)
-	return stamp.MatchString(name) || counts && (name == "version" || name == "currentversion")
+	return stamp.MatchString(name) || counts && counter.MatchString(name)
 }
 
 // ServerShowsNothing reports whether a symptom of missed drift is no fault, because

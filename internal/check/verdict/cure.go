@@ -43,11 +43,17 @@ func Expected(kind Kind, s Symptom) string {
 func Cure(schema *block.Attribute, kind Kind, path string, s Symptom) string {
 	text := cure(schema.Nearest(path), kind, s)
 	// Only SDKv2 declares an id that is Optional and Computed as a matter of course.
-	if id := schema.Child("id"); id != nil && id.Optional && id.Computed && strings.Contains(text, "planmodifiers.") {
-		text += " These rules need the framework. In SDKv2, use a DiffSuppressFunc, or keep the value that state has in Read."
+	id := schema.Child("id")
+	switch sdk := id != nil && id.Optional && id.Computed; {
+	case sdk && strings.Contains(text, "planmodifiers."):
+		return text + " That needs the framework. In SDKv2, use a DiffSuppressFunc, or have Read keep the value that state has."
+	case !sdk && text == sendTheChange:
+		return text + " For a PATCH, planmodifiers.Changed lists what to send."
 	}
 	return text
 }
+
+const sendTheChange = "Update does not get the change through. Send the new value, or the API's way to clear it, even when it is empty. If the API cannot change it, add RequiresReplace."
 
 func cure(a *block.Attribute, kind Kind, s Symptom) string {
 	switch kind {
@@ -149,7 +155,7 @@ func cureOfDifference(a *block.Attribute, s Symptom) string {
 	case isEmpty(before) && isEmpty(after) || a.Nesting == block.Leaf && same(false, false):
 		return "The server does not tell null from empty. Add planmodifiers.KeepEmpty(), or give it to every attribute with providerkit.Everywhere."
 	case s.Step > 0 && !hides && (isEmpty(after) || s.Kind == PerpetualDiff && !isEmpty(before) && !same(true, true)) && !isDefault(s):
-		return "Update does not get the change through. Send the new value, or the API's way to clear it, even when it is empty; for a PATCH, planmodifiers.Changed lists what to send. If the API cannot change it, add RequiresReplace."
+		return sendTheChange
 	case after == nil && !hides && !a.Sensitive:
 		return fmt.Sprintf("The server fills in a default. Add planmodifiers.KeepDefault(%s), or make the attribute Computed.", goValue(before, d))
 	case isEmpty(after) && !hides && !a.Sensitive && !hasMore(before, after):
