@@ -164,7 +164,8 @@ func (w *world) prepare(s step) script {
 	// The deepest go first, since nothing can be reached through an unknown value.
 	sc.config = clone(w.config)
 	for _, e := range slices.SortedStableFunc(slices.Values(s), func(a, b event) int { return len(b.at) - len(a.at) }) {
-		if _, o := descend(w.fields, sc.config, e.at); e.what == delays && !sc.older && o[e.field] != nil {
+		_, o := descend(w.fields, sc.config, e.at)
+		if _, already := o[e.field].(later); e.what == delays && !sc.older && o[e.field] != nil && !already {
 			o[e.field] = later{o[e.field]}
 		}
 	}
