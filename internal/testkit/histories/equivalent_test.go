@@ -138,34 +138,41 @@ func (e sameness) keep(users, answer any) any {
 		}
 		return kept
 	case set:
-		return set(e.match(items(users), kept))
+		return set(e.respell(items(users), kept))
 	case list:
-		if e.Order {
-			return list(e.match(items(users), kept))
-		}
-		for i, item := range kept {
-			if len(kept) == len(items(users)) {
-				kept[i] = e.keep(items(users)[i], item)
-			} else {
-				kept[i] = e.match(items(users), []any{item})[0]
-			}
-		}
-		return kept
+		return list(e.respell(items(users), kept))
 	}
 	return answer
 }
 
-// match lists the user's items that the server has, and then those that only the server has.
-func (e sameness) match(users, answered []any) (both []any) {
-	both = make([]any, len(users))
-	for _, same := range []func(a, b any) bool{equal, e.alike} { // Of two that would do, the exact one stays.
-		for at, item := range users {
-			if i := slices.IndexFunc(answered, func(other any) bool { return same(item, other) }); i >= 0 && both[at] == nil {
-				both[at], answered = item, slices.Delete(answered, i, i+1)
+// respell writes each answered item as the user wrote it. With KeepOrder it also
+// puts them in the user's order, and last those that only the server has.
+func (e sameness) respell(users, answered []any) []any {
+	owner := slices.Repeat([]int{len(users)}, len(answered))
+	// Of several that would do, the one at the same index stays, or else the exact one.
+	for _, prefer := range []func(i, j int) bool{
+		func(i, j int) bool { return i == j },
+		func(i, j int) bool { return equal(users[i], answered[j]) },
+		func(int, int) bool { return true },
+	} {
+		for i := range users {
+			for j := range answered {
+				if owner[j] == len(users) && !slices.Contains(owner, i) && prefer(i, j) && e.alike(users[i], answered[j]) {
+					owner[j], answered[j] = i, users[i]
+				}
 			}
 		}
 	}
-	return append(slices.DeleteFunc(both, func(item any) bool { return item == nil }), answered...)
+	if !e.Order {
+		return answered
+	}
+	ordered := []any{}
+	for i := range len(users) + 1 {
+		for j, item := range answered {
+			ordered = append(ordered, when(owner[j] == i, item)...)
+		}
+	}
+	return ordered
 }
 
 // equivalent is an attribute that has only equivalences.

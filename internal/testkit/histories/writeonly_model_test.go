@@ -80,7 +80,7 @@ func (f *tracked) judge(s *site) verdict {
 	switch {
 	case v == nil:
 		return unchanged
-	case s.fresh:
+	case s.fresh, s.absent && !s.adopted():
 		return changed
 	case n.status == inDoubt:
 		return doubted
@@ -96,7 +96,7 @@ func (f *tracked) judge(s *site) verdict {
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent && !n.passed && (s.reads == 1 || s.origin == imported):
+	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.origin == imported):
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted
