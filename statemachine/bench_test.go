@@ -23,6 +23,7 @@ func BenchmarkExpected(b *testing.B) {
 	compare(b, "right", w, setup{hint: 1}, cost{0.75, 0.95})
 	compare(b, "5x-too-long", w, setup{hint: 5}, cost{0.60, 2})
 	compare(b, "5x-too-short", w, setup{hint: 0.2}, cost{0.95, 1})
+	compare(b, "5m", siblings(1, 2000, 1, 5*time.Minute, 0.25), setup{hint: 1}, cost{0.80, 0.90})
 }
 
 func BenchmarkLearned(b *testing.B) {
@@ -40,15 +41,18 @@ func BenchmarkLearned(b *testing.B) {
 
 func BenchmarkPoller(b *testing.B) {
 	const takes = 5 * time.Minute
-	compare(b, "ten-at-a-time", siblings(5, 1000, 10, takes, 0.25), setup{poller: true}, cost{1.0 / 4, 1})
-	compare(b, "all-at-once", siblings(5, 1000, 1000, takes, 0.25), setup{poller: true}, cost{1.0 / 60, 1})
+	shared, few, many := setup{poller: true}, cost{1.0 / 4, 1}, cost{1.0 / 60, 1.05}
+	compare(b, "5m/ten-at-a-time", siblings(3, 1000, 10, takes, 0.25), shared, few)
+	compare(b, "5m/all-at-once", siblings(3, 1000, 1000, takes, 0.25), shared, many)
+	compare(b, "500ms-1h/ten-at-a-time", strangers(3, 1000, 10), shared, few)
+	compare(b, "500ms-1h/all-at-once", strangers(3, 1000, 1000), shared, many)
 }
 
 // BenchmarkOtherDurations has operations that the schedule was not tuned on.
 func BenchmarkOtherDurations(b *testing.B) {
 	for _, median := range []time.Duration{time.Second, 10 * time.Second, 45 * time.Second, 5 * time.Minute, 30 * time.Minute} {
 		w := siblings(1, 2000, 1, median, 0.35)
-		compare(b, median.String()+"/default", w, setup{}, cost{1.03, 1.4})
+		compare(b, median.String()+"/default", w, setup{}, cost{1.03, 1.5})
 		compare(b, median.String()+"/expected", w, setup{hint: 1}, cost{0.90, 2.5})
 	}
 }

@@ -16,7 +16,7 @@ const (
 	// its haste would set the pace for all. So no wait there asks for less than
 	// shortestSharedInterval, or than sharedHaste of the usual interval.
 	shortestSharedInterval = 3 * time.Second
-	sharedHaste            = 0.9
+	sharedHaste            = 0.8
 )
 
 // schedule is the default [backoff.BackOff]. Its interval depends on the time

@@ -37,16 +37,27 @@ type workload struct {
 	atOnce int
 }
 
-// siblings are runs of operations whose durations are lognormal. Each is drawn from
-// its own slice of the distribution, in random order.
+// siblings are runs of operations whose durations are lognormal.
 func siblings(runs, each, atOnce int, median time.Duration, sigma float64) workload {
+	return drawn(runs, each, atOnce, func(quantile float64) time.Duration {
+		return times(median, math.Exp(sigma*math.Sqrt2*math.Erfinv(2*quantile-1)))
+	})
+}
+
+// strangers are runs of operations whose durations are log-uniform, from half a
+// second to an hour.
+func strangers(runs, each, atOnce int) workload {
+	return drawn(runs, each, atOnce, func(quantile float64) time.Duration { return times(time.Second/2, math.Pow(7200, quantile)) })
+}
+
+// drawn takes each operation of a run from its own slice of a distribution, in
+// random order.
+func drawn(runs, each, atOnce int, at func(quantile float64) time.Duration) workload {
 	w := workload{make([][]operation, runs), atOnce}
 	for seed := range w.runs {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		for _, i := range random.Perm(each) {
-			quantile := (float64(i) + random.Float64()) / float64(each)
-			takes := times(median, math.Exp(sigma*math.Sqrt2*math.Erfinv(2*quantile-1)))
-			w.runs[seed] = append(w.runs[seed], operation{takes, median})
+			w.runs[seed] = append(w.runs[seed], operation{at((float64(i) + random.Float64()) / float64(each)), at(0.5)})
 		}
 	}
 	return w
