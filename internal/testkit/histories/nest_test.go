@@ -1,7 +1,6 @@
 package histories
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,7 +23,8 @@ const (
 	positional layout = "list by position"
 )
 
-// nest is a nested attribute or block. It passes every call on to the fields of its elements.
+// nest is a nested attribute or block. It passes every call on to the fields of its
+// elements. Its model is in nest_model_test.go.
 type nest struct {
 	ordinary
 	Layout layout
@@ -240,148 +240,5 @@ func (f *nest) answer(stored, answer object) {
 	}
 	if answer[f.id] = f.collect(all, stored[f.id]); (f.recognised() || f.Same.Empty) && isEmpty(stored[f.id]) {
 		answer[f.id] = nil // A rule has to mend this.
-	}
-}
-
-// enter makes the site of the element that has this key and index.
-func (f *nest) enter(s *site, key any, index int) *site {
-	prior, was := f.find(s.prior[f.id], key)
-	address := fmt.Sprintf("%s/%s[%v]", s.address, f.id, key)
-	child := newSite(s.call, prior)
-	child.address, child.top, child.key = address, s.topOr(f.id), key
-	child.moved = s.moved || f.Layout == keyedList && was != index
-	if child.found = s.notes[address].found; f.Layout == single {
-		child.fresh, child.found = s.fresh, s.found // It is no element.
-	}
-	child.inSet = s.inSet || f.Layout == keyedSet
-	child.absent = prior == nil
-	child.fresh = child.fresh && child.absent
-	s.children[f.id] = append(s.children[f.id], child)
-	return child
-}
-
-// each runs one stage of the model in every element, and collects a result from each.
-func (f *nest) each(s *site, stage func(field, *site), result func(*site) object, like any) any {
-	var all []element
-	for _, child := range s.children[f.id] {
-		for _, inner := range f.fields {
-			stage(inner, child)
-		}
-		all = append(all, element{child.key, result(child)})
-	}
-	return f.collect(all, like)
-}
-
-func stateOf(s *site) object { return s.state }
-
-func (f *nest) refresh(s *site) {
-	answered, like := f.elements(s.answer[f.id]), s.answer[f.id]
-	if f.Layout == keyedList {
-		rank := func(e element) uint {
-			_, i := f.find(s.prior[f.id], e.key)
-			return uint(i) // An element that only the server has goes last.
-		}
-		slices.SortStableFunc(answered, func(a, b element) int { return cmp.Compare(rank(a), rank(b)) })
-	}
-	if f.recognised() && len(items(s.prior[f.id])) == 0 {
-		like = s.prior[f.id]
-	}
-	if f.Same.Empty && isEmpty(s.answer[f.id]) && isEmpty(s.prior[f.id]) {
-		answered, like = f.elements(s.prior[f.id]), s.prior[f.id]
-	}
-	for i, e := range answered {
-		child := f.enter(s, e.key, i)
-		if child.answer = e.object; child.fresh && f.Layout != single {
-			child.found, s.notes[child.address] = true, note{found: true}
-		}
-	}
-	s.state[f.id] = f.each(s, field.refresh, stateOf, like)
-	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
-		s.state[f.id] = nil // It held nothing but masks.
-	}
-}
-
-func (f *nest) propose(s *site) {
-	if s.config[f.id] == unknown {
-		s.plan[f.id] = unknown
-		return
-	}
-	for i, e := range f.elements(s.config[f.id]) {
-		f.enter(s, e.key, i).config = e.object
-	}
-	s.plan[f.id] = f.each(s, field.propose, func(child *site) object { return child.plan }, s.config[f.id])
-	if plan, prior := s.plan[f.id], s.prior[f.id]; plan != nil && prior != nil && !equal(plan, prior) {
-		if mine, ok := f.canonical(plan); ok {
-			if theirs, _ := f.canonical(prior); equal(mine, theirs) {
-				s.open = "the core lets a provider hide such an edit as a whole, and the docs do not promise it"
-			}
-		}
-	}
-}
-
-// canonical is that of a sameness, for a nest that holds no other rules.
-func (f *nest) canonical(v any) (_ any, ok bool) {
-	all := dict{}
-	for _, e := range f.elements(v) {
-		o := clone(e.object)
-		for _, inner := range f.fields {
-			switch inner := inner.(type) {
-			case *plain:
-			case *equivalent:
-				o[inner.id] = inner.Same.canonical(o[inner.id])
-			case *nest:
-				if o[inner.id], ok = inner.canonical(o[inner.id]); !ok {
-					return nil, false
-				}
-			default:
-				return nil, false
-			}
-		}
-		all[fmt.Sprint(e.key)] = o
-	}
-	if len(all) == 0 || f.Same.Empty && f.Layout == single && isEmpty(all[onlyKey]) {
-		return nil, true
-	}
-	return all, true
-}
-
-func (f *nest) widen(s *site) { f.each(s, field.widen, stateOf, nil) }
-
-func (f *nest) send(s *site) {
-	s.request[f.id] = f.each(s, field.send, func(child *site) object { return child.request }, s.plan[f.id])
-}
-
-func (f *nest) applied(s *site) {
-	for _, child := range s.children[f.id] {
-		if child.answer, _ = f.find(s.answer[f.id], child.key); child.fresh {
-			delete(s.notes, child.address)
-		}
-	}
-	s.state[f.id] = f.each(s, field.applied, stateOf, s.plan[f.id])
-}
-
-func (f *nest) failed(s *site) {
-	for _, child := range s.children[f.id] {
-		if saved, _ := f.find(s.state[f.id], child.key); saved != nil {
-			child.state = saved
-		}
-		if child.fresh && f.Layout != single {
-			s.notes[child.address] = note{found: true} // The Update may have made it.
-		}
-	}
-	f.each(s, field.failed, stateOf, nil)
-}
-
-// tidy makes an empty list of blocks null, as the model has it. To the core the two are the same.
-func tidy(fields []field, o object) {
-	for _, f := range fields {
-		if n, ok := f.(*nest); ok && o != nil {
-			for _, e := range n.elements(o[n.id]) {
-				tidy(n.fields, e.object)
-			}
-			if n.Block && n.elements(o[n.id]) == nil {
-				o[n.id] = nil
-			}
-		}
 	}
 }
