@@ -27,8 +27,9 @@ type Equivalences struct {
 //	}
 //
 // They add to the rules in the schemas, and need no key on any list. Write-only
-// attributes are passed over. Say only what holds for the whole API: KeepOrder on a
-// list of commands would hide a real change.
+// attributes are passed over, and RequiresReplace no longer fires for an edit between
+// values that are the same. Say only what holds for the whole API: KeepOrder on a list
+// of commands would hide a real change.
 func Everywhere(rules ...Rule) Equivalences {
 	var e Equivalences
 	for _, r := range rules {

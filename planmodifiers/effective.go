@@ -25,18 +25,21 @@ import (
 //     was last seen, even from null, and does not satisfy the request. So a change
 //     made outside Terraform plans one correction; if the server insists, the plan
 //     after that is empty. An unset request is left alone.
-//   - Import, or a twin added to a released resource, takes the server's value as
-//     it finds it. An imported request that is Required or Computed takes that value
-//     too, unless it has [ReplaceOnChange], [PerKey] or [PerElement]. Any other is
-//     null, unless it has [FillOnImport].
+//   - After import the twin has the server's value, and the request is null. A request
+//     with [FillOnImport] gets the server's value too. So does one that is Required or
+//     Computed, unless it has [ReplaceOnChange], [PerKey] or [PerElement].
+//   - A twin that you add to a released resource takes the server's value as it finds
+//     it, and plans nothing. The exception is an empty request, such as []: whatever
+//     the server has there is drift.
 //   - The twin is unknown on create and replace, and in every update unless
 //     [DependsOn] says otherwise and its prior value is not null.
-//   - An Optional and Computed request that the user leaves unset takes the twin's
-//     value. It stays null if it has attributes that only a user can set, or has
-//     PerKey or PerElement. It is unknown whenever the twin is. [PlanToSend] then has
-//     null for it, or the effective value with PerKey, PerElement or ReplaceOnChange.
-//     A Computed attribute inside a request is treated in the same way.
 //   - A failed Update leaves both as they were, so it is tried again.
+//
+// If the user leaves an Optional and Computed request unset, state has the twin's value
+// in it, and a plan has it unknown whenever the twin is. [PlanToSend] then has null for
+// it, unless an option says that it sends the effective value. The same goes for a
+// Computed attribute inside a request. An unset request stays null if it has PerKey or
+// PerElement, or holds attributes that only a user can set.
 //
 // The request is looked for beside the twin, and then in each object further out,
 // and its name may lead through single nested objects. So a twin in a status object

@@ -16,8 +16,9 @@ import (
 // itself, other keys are never drift, and [PlanToSend] holds them too, for an
 // API that replaces the whole map. A null entry is an unset key.
 //
-// A key that leaves the configuration is not sent, and the apply warns if the
-// server keeps it all the same.
+// A key that leaves the configuration is not sent, and the apply warns if the server
+// keeps it all the same. If an Update adds a key and then fails, the next Read counts
+// the key as the user's, so that going back to the old configuration removes it.
 func PerKey() EffectiveOption {
 	return option(func(o *options) { o.perKey = true })
 }
@@ -26,12 +27,15 @@ func PerKey() EffectiveOption {
 // wrote, as with owners to which the server adds the caller. An owned element that
 // goes missing is drift, and other elements never are. Order does not count.
 //
-// [PlanToSend] holds the configured elements and then the server's own, for an API
-// that replaces the whole collection. An element that leaves the configuration is
-// not sent, and the apply warns if the server keeps it all the same.
+// [PlanToSend] holds the configured elements and then the server's own, for an API that
+// replaces the whole collection. An element that leaves the configuration is not sent,
+// and the apply warns if the server keeps it all the same. A failed Update is treated
+// as [PerKey] describes.
 //
-// An object is recognised by the attributes that the user set in it. If the request
-// has [KeyedBy], it is recognised by its key, and each element is a pair by itself.
+// Give a request that holds objects [KeyedBy], and each element is a pair by itself.
+// Without a key, an object is recognised by all the attributes that the user set in it.
+// So one that is edited outside Terraform passes for the server's own, and the next
+// apply sends the user's beside it.
 func PerElement() EffectiveOption {
 	return option(func(o *options) { o.perElement = true })
 }
@@ -46,20 +50,25 @@ func OnOverride(r Reaction) EffectiveOption {
 }
 
 // SendEdits sends a request that the user has edited, even if the effective value
-// satisfies it by a [SatisfiedBy] option, or [ServerOwnsWhile] has handed it over.
-// Use it where the API can shrink a value on purpose. An update in which the request
-// is not edited still sends the effective value, and so does one for the attributes
-// of an object that were not edited. With [ReplaceOnChange], an edit that asks for
-// less replaces the object.
+// satisfies it by a [SatisfiedBy] option, or [ServerOwnsWhile] has handed it over. Use
+// it where the API can shrink a value on purpose. The apply warns ("Requested Value Has
+// No Effect") if the server was asked for less and kept what it had.
+//
+// Any other update still sends the effective value. The first request after an import
+// is no edit, unless import filled the request in. With [ReplaceOnChange], an edit that
+// asks for less replaces the object.
 func SendEdits() EffectiveOption {
 	return option(func(o *options) { o.sendEdits = true })
 }
 
 // FillOnImport stores the server's value in an Optional request at import, where it
-// would be null. ImportStateVerify then passes, and an import block whose
-// configuration matches the server plans nothing. One that leaves the request unset
-// plans an update instead. With [ReplaceOnChange], the object is spared until its
-// first update, as any imported one is.
+// would be null. ImportStateVerify then passes, and an import block whose configuration
+// matches the server plans nothing. One that leaves the request unset plans an update
+// instead.
+//
+// With [ReplaceOnChange], the first edit after an import does not replace the object,
+// since it cannot be told from a configuration that never matched. That edit is not
+// sent, and the apply warns that the server has another value.
 func FillOnImport() EffectiveOption {
 	return option(func(o *options) { o.fillOnImport = true })
 }
@@ -68,12 +77,14 @@ func FillOnImport() EffectiveOption {
 // is handed to an autoscaler. While owns returns true for the flag's value:
 //
 //   - the server may move the value either way, which is no drift and no override;
-//   - [PlanToSend] holds the effective value, so other edits do not reset it;
+//   - [PlanToSend] holds the effective value, even if the request is unset, so that
+//     other edits do not reset it;
 //   - an edit of the request is stored but not sent, and the plan warns of that
 //     ("Requested Value Has No Effect"), unless the pair has [SendEdits];
 //   - the twin is unknown in every update.
 //
 // Create sends the request, and so do the updates that turn the flag on and off.
+// [Changed] always has the request in the update that turns it off.
 //
 // The flag is looked for beside the request, and then in each object further out,
 // and its name may lead through single nested objects, as "autoscaling.enabled" does.

@@ -58,6 +58,8 @@ func (e *effective) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 	}
 	asked := e.asked(ctx, in)
 	met, swallowed := p.satisfied(ctx, asked, baseline), p.swallows(ctx, prior, asked, baseline)
+	// An update that spares the object sends the effective value, so a member that leaves stays.
+	swallowed = swallowed || e.replace && met && p.ignored(ctx, prior, asked, baseline, baseline)
 	switch {
 	case e.replace && !in.Entry.Imported && (!met || swallowed && e.sendEdits):
 		out.Replace = []*attribute{e.request}
@@ -135,9 +137,10 @@ func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 	}
 	out.Set(e.request, toSend)
 
-	handedBack := e.owns.before(ctx, in) && !held
-	wanted := handedBack && !in.Plan.IsNull() || !in.Relation.Interchangeable(ctx, in.Prior, planned)
-	out.Update = wanted && !in.Volatile() && !p.has(ctx, toSend, baseline)
+	// The server may have moved a value that it owned since that was last read.
+	handedBack := e.owns.before(ctx, in) && !held && !in.Plan.IsNull()
+	edited := !in.Relation.Interchangeable(ctx, in.Prior, planned) && !p.has(ctx, toSend, baseline)
+	out.Update = !in.Volatile() && (handedBack || edited)
 	return out
 }
 

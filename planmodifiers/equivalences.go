@@ -17,17 +17,21 @@ import (
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// KeepEmpty is the equivalence for a server that does not tell null from "", [], {}
-// or an object that holds only such values. State keeps whichever the user wrote.
+// KeepEmpty is for a server that does not tell null from "", [], {} or an object that
+// holds only such values. State keeps whichever the user wrote, and any other answer is
+// drift. Like [KeepDefault], [KeepOrder] and [KeepSpelling], it is an equivalence: a
+// rule that says which values are the same to the server, and combines with any other.
+//
 // It also holds for everything inside the attribute, at any depth, and a list needs
 // no key for it. To give it to a whole provider, use providerkit.Everywhere.
 //
 // False and 0 are not empty: for those, use [KeepDefault]. Nor is a list of one
 // empty string, or a map with a key whose value is one.
 //
-// Import stores null for an empty answer, unless the attribute is Required or
-// Computed, or has an empty Default. Terraform lets no provider hide an edit from
-// or to null, so a user who then writes the empty value gets one update.
+// Import stores null for an empty answer, unless the attribute is Required or Computed,
+// or has an empty Default. Terraform lets no provider hide an edit from or to null, so
+// a user who then writes the empty value gets one update. [Changed] has nothing for
+// that edit, and RequiresReplace does not fire for it.
 func KeepEmpty() Rule {
 	return equivalent("KeepEmpty", "The server does not tell an empty value from none.", nil,
 		func(_ context.Context, _ *attribute, t tftypes.Type) (_ equivalence.Terms, err error) {
@@ -38,10 +42,10 @@ func KeepEmpty() Rule {
 		})
 }
 
-// KeepDefault is the equivalence for a server that fills in v when it is given null,
-// or that leaves v out of its answer, as many do with 0 and false. State keeps
-// whichever the user wrote. Unlike a Default in the schema, it sends nothing that
-// the user did not write, and the attribute need not be Computed.
+// KeepDefault is for a server that fills in v when it is given null, or that leaves v
+// out of its answer, as many do with 0 and false. State keeps whichever the user wrote.
+// Unlike a Default in the schema, it sends nothing that the user did not write, and the
+// attribute need not be Computed.
 //
 // v has the attribute's type, as types.Int64Value(60) has. Import stores null for
 // it, as [KeepEmpty] does for an empty value.
@@ -64,13 +68,16 @@ func KeepDefault(v attr.Value) Rule {
 		})
 }
 
-// KeepOrder is the equivalence for a list that the server returns in another order,
-// such as sorted. State keeps the user's order. Repeats count, so ["a", "a"] is not
-// ["a"]. An element that only the server has goes last, and is drift.
+// KeepOrder is for a list that the server returns in another order, such as sorted.
+// State keeps the user's order. Repeats count, so ["a", "a"] is not ["a"]. An element
+// that only the server has goes last, and is drift.
 //
-// On a map or object it holds for the lists directly inside. It does not hold for
-// the lists in a list's elements, whose order may matter. [KeyedBy] restores the
-// order too, so a keyed list does not need it.
+// A user who reorders the list sees no change. If the elements have Computed values or
+// other rules, or are blocks with different attributes set, that may plan one update.
+//
+// On a MapAttribute or ObjectAttribute it holds for the lists directly inside. It does
+// not hold for the lists in a list's elements, whose order may matter. [KeyedBy]
+// restores the order too, so a keyed list does not need it.
 func KeepOrder() Rule {
 	return equivalent("KeepOrder", "The server may return the elements in another order.", nil,
 		func(_ context.Context, a *attribute, t tftypes.Type) (_ equivalence.Terms, err error) {
@@ -93,15 +100,16 @@ func holdsList(t tftypes.Type) bool {
 	return t.Is(tftypes.List{}) || t.Is(tftypes.DynamicPseudoType)
 }
 
-// KeepSpelling is the equivalence for a string that the server writes in another
-// way, with no need for a custom type. Give it [strings.EqualFold], [EqualJSON], the
-// Equal method of a [JSON], or a function of your own. On a list, set, map or object
-// it compares each string inside. If the server may choose a different value, and
-// not only respell it, use [EffectiveOf].
+// KeepSpelling is for a string that the server writes in another way, with no need for
+// a custom type. Give it [strings.EqualFold], [EqualJSON], the Equal method of a
+// [JSON], or a function of your own. On a list, set, map or object it compares each
+// string inside. If the server may choose a different value, and not only respell it,
+// use [EffectiveOf].
 //
-// The function is given the user's string first, and the server's answer second.
-// It need not be symmetric: it may allow for what the server adds. An edit in the
-// configuration is hidden only if the function accepts it both ways round.
+// The function is given the user's string first, and the server's answer second. It
+// need not be symmetric: it may allow for what the server adds. An edit in the
+// configuration is hidden only if the function accepts it both ways round. Import
+// stores the server's string, so one that has such additions then plans a change.
 func KeepSpelling(same func(configured, answer string) bool) Rule {
 	var invalid error
 	if same == nil {

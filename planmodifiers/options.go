@@ -88,11 +88,14 @@ func DependsOn(inputs ...path.Expression) Option {
 // is unknown at plan time. Use it in place of RequiresReplace, which would
 // destroy an imported object because its state lacks the value.
 //
-// It spares an object that already satisfies the new request; a value that is
-// removed from the configuration, or that arrives with a new element; and the
-// first value given to an object that was imported, moved, created before the
-// resource had rules or caught in a crash, or to an element that Read found. On
-// any other object, a value that was never set and now is replaces it.
+// These changes replace nothing:
+//
+//   - a new request that the object satisfies already. If it asks for less, or drops a
+//     [PerKey] or [PerElement] member, the plan warns that it has no effect;
+//   - a value that is removed from the configuration, or that arrives with a new element;
+//   - the first value given to an object that was imported, moved, created before the
+//     resource had rules or caught in a crash, or to an element that Read found. Such an
+//     object may have the value already. On any other, a first value replaces it.
 //
 // It cannot see into a list or object that is unknown as a whole. If a change
 // turns up there during apply, that stops with "inconsistent final plan" before

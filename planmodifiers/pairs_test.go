@@ -133,6 +133,10 @@ func TestServerOwnsWhile(t *testing.T) {
 			{Config: on, Plans: creates},
 			{Config: "nodes = 3", Console: "nodes = 7", Plans: updates, Server: off},
 		}},
+		"a size that may move before the apply": {Cloud: pool(nil), Steps: steps{
+			{Config: on, Plans: creates},
+			{Config: off, Plans: updates, Changed: "autoscale nodes"},
+		}},
 		"an edit meanwhile": {Cloud: pool(nil), Steps: steps{
 			{Config: on, Plans: creates},
 			{Config: "nodes = 4; autoscale = true", Console: "nodes = 7", Plans: updates, Says: noEffect, Changed: "-", Server: "nodes = 7"},
@@ -233,6 +237,11 @@ func TestEditThatHasNoEffectIsAWarning(t *testing.T) {
 			{Config: "size = 100", Plans: updates, Says: noEffect},
 			{Config: "size = 600", Plans: replaces},
 		}},
+		"a member that cannot be removed": {Cloud: addsOnCreate(paired("owners", strSet, pm.PerElement(), pm.ReplaceOnChange()), "owners", "me"), Steps: steps{
+			{Config: `owners = ["a", "b"]`, Plans: creates},
+			{Config: `owners = ["a"]`, Plans: updates, Says: noEffect},
+			{Config: `owners = ["a", "c"]`, Plans: replaces},
+		}},
 		"a deliberate downsize": {Cloud: grows(true, pm.SendEdits()), Steps: steps{
 			{Config: "size = 500", Plans: creates},
 			{Config: "size = 500" + touched, Console: "size = 800", Plans: updates, Changed: "description", Sent: "size = 800"},
@@ -319,6 +328,14 @@ func TestNoFalseOverride(t *testing.T) {
 		"[] answered as null inside an object": {Cloud: api(paired("spec", objectOf(fieldTypes{"name": str, "tags": strList})), story.In("spec", story.OmitsEmpty), story.Twins("spec")), Steps: steps{
 			{Config: `spec = { name = "a", tags = [] }`, Plans: creates},
 			{Console: `spec = { name = "a", tags = ["x"] }`, Plans: updates, Server: `spec = { name = "a", tags = [] }`},
+		}},
+		"an object that asks for nothing, answered as null": {Cloud: api(paired("spec", objectOf(fieldTypes{"name": str, "tags": strList})), story.Deep(story.OmitsEmpty), story.Twins("spec")), Steps: steps{
+			{Config: `spec = { name = null, tags = [] }`, Plans: creates},
+			{Console: `spec = { tags = ["x"] }`, Plans: updates},
+		}},
+		"a map's null entry": {Cloud: api(paired("labels", strMap), story.Twins("labels")), Steps: steps{
+			{Config: `labels = { a = "1", b = null }`, Plans: creates},
+			{Console: `labels = { a = "1", b = "2" }`, Plans: updates},
 		}},
 		"a set whose elements fit more than one": {Cloud: api(paired("targets", types.SetType{ElemType: target}), story.In("targets", story.Fills("port = 80")), story.Sorts("targets"), story.Twins("targets")), Steps: steps{
 			{Config: `targets = [{ host = "a", port = null }, { host = "a", port = 443 }]`, Plans: creates},

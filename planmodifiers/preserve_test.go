@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -119,7 +120,19 @@ func TestReplaceBefore(t *testing.T) {
 	shownOnce := issuer(time.Hour, pm.Preserve())
 	shownOnce.Answer = func(o object) { shownOnce.Answer = story.Omits("expires_at") }
 
+	inside := func(declare func(attributes) schema.Attribute, format string, edit string) story.Story {
+		token := func(d time.Duration) string { return fmt.Sprintf(format, in(d)) }
+		return story.Story{NotIn: "set", Cloud: writing(api(attributes{"token": declare(issuer(0).Attributes)}), story.Fills(token(4*week))), Steps: steps{
+			{Config: unset, Plans: creates},
+			{Console: token(time.Hour), Plans: replaces},
+			{Config: edit, Console: token(time.Hour), Plans: replaces},
+		}}
+	}
+
 	story.Run(t, story.AtDepth(stories{
+		"in a Computed object":         inside(func(a attributes) schema.Attribute { return story.Single(a, "C") }, "token = { %s }", edited),
+		"in one that is kept":          inside(func(a attributes) schema.Attribute { return story.Single(a, "C", pm.UseStateUnlessChanged()) }, "token = { %s }", edited),
+		"in a Computed list":           inside(func(a attributes) schema.Attribute { return story.List(a, "C", pm.ByPosition()) }, "token = [{ %s }]", unset),
 		"a week before":                {Cloud: issuer(4 * week), Steps: life},
 		"beside UseStateForUnknown":    {Cloud: issuer(4*week, stringplanmodifier.UseStateForUnknown()), Steps: life},
 		"beside UseStateUnlessChanged": {Cloud: issuer(4*week, pm.UseStateUnlessChanged()), Steps: life},

@@ -26,6 +26,8 @@ import (
 //   - An imported credential is treated like any other, since its expiry is a fact.
 //   - If a new credential is already within lead of its end, every run will replace
 //     it. The apply warns of that.
+//   - Inside a Computed list, set or map, which is unknown in any other update, the
+//     replacement waits for the first plan that has no other change.
 //
 // Tell users to set create_before_destroy, so that the old credential works until
 // the new one exists.
@@ -40,10 +42,14 @@ func ReplaceBefore(lead time.Duration) Rule {
 			case !a.ProviderChooses() || !a.Type.TerraformType(ctx).Is(tftypes.String):
 				return nil, errors.New("needs a Computed string with no Default: put it on the attribute that holds the expiry")
 			}
-			e := expiry{lead}
+			// A Computed object is unknown in an update, and only a rule that claims it runs then.
+			e, claims := expiry{lead}, []rule.Claim{{Attribute: a, Kind: rule.Overrule}}
+			for outer := a.Parent; outer != a.Element() && !outer.Configurable(); outer = outer.Parent {
+				claims = append(claims, rule.Claim{Attribute: outer, Kind: rule.Overrule})
+			}
 			return []rule.Rule{{
 				Subject: a, EntryName: "#expiry", NeedsPlan: true,
-				Claims: []rule.Claim{{Attribute: a, Kind: rule.Overrule}},
+				Claims: claims,
 				Decide: e.decide, Widen: e.widen, Stored: e.stored,
 			}}, nil
 		},
@@ -58,15 +64,17 @@ func (expiry) due(in rule.Input) bool {
 	return in.Volatile() && prior != "" && in.Entry.Due == prior
 }
 
-func (e expiry) decide(_ context.Context, in rule.Input) rule.Outcome {
-	return rule.Outcome{Update: e.due(in)}
+func (e expiry) decide(_ context.Context, in rule.Input) (out rule.Outcome) {
+	if e.due(in) {
+		out.Update, out.Replace = true, []*attribute{in.Attribute}
+	}
+	return out
 }
 
-// widen also makes the value unknown, since the core replaces only for one that changes.
+// widen makes the value unknown, since the core replaces only for one that changes.
 func (e expiry) widen(_ context.Context, in rule.Input) (out rule.Outcome) {
 	if e.due(in) {
 		out.SetUnknown(in.Attribute)
-		out.Replace = []*attribute{in.Attribute}
 	}
 	return out
 }

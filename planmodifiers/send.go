@@ -37,10 +37,12 @@ func PlanToSend(ctx context.Context, req resource.UpdateRequest) tfsdk.Plan {
 type Changes []path.Path
 
 // Changed returns what an Update has to tell the server, for a PATCH request or an
-// update mask. Take the values from [PlanToSend]: a null one is to be cleared.
+// update mask. Take the values from [PlanToSend]: a null one is to be cleared. The
+// result may be empty, and many APIs take an empty mask to mean every field.
 //
 // The paths go into single nested attributes and blocks. A list, set or map is one
-// value, which has changed if anything in it has. These are not changes:
+// value, which has changed if anything in it has, and so is an object that is an
+// [EffectiveOf] request or is preserved as a whole. These are not changes:
 //
 //   - an edit that an equivalence such as [KeepEmpty], or a custom type, calls the same;
 //   - a value that the provider chooses, such as an etag or a write-only version;

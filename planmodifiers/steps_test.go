@@ -224,7 +224,8 @@ func TestStepsOfReplaceBefore(t *testing.T) {
 		"the zero time is never":       row(b.Stored, on(3, reading(ends, object{"twin": "0001-01-01T00:00:00Z"})), outcome{}),
 		"nonsense warns":               row(b.Stored, on(3, reading(ends, object{"twin": "soon"})), outcome{Says: "Expiry Cannot Be Read"}),
 		"and so does too short a life": row(b.Stored, on(3, given{Answer: ends}), outcome{Entry: &due, Says: "Credential Expires Soon"}),
-		"a plan ignores the clock":     row(b.Widen, on(20, editing(ends, ends)), outcome{}),
-		"and follows Read":             row(b.Widen, noting(due, editing(ends, ends)), outcome{Writes: object{"twin": ruletest.Unknown}, Replace: true}),
+		"a plan ignores the clock":     row(b.Decide, on(20, editing(ends, ends)), outcome{}),
+		"and follows Read":             row(b.Decide, noting(due, editing(ends, ends)), outcome{Update: true, Replace: true}),
+		"with an unknown expiry":       row(b.Widen, noting(due, editing(ends, ends)), outcome{Writes: object{"twin": ruletest.Unknown}}),
 	})
 }

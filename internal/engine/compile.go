@@ -185,8 +185,10 @@ func (c *Compiled) owner(a *attribute) *Binding {
 func (c *Compiled) surroundings(b *Binding) error {
 	for _, mine := range b.Claims {
 		for outer := mine.Parent; outer != nil; outer = outer.Parent {
-			// A rule that sets a whole collection also sets its keys.
-			if rival := c.owner(outer); rival != nil && b.on != mine.Parent {
+			// A rule that sets a whole collection also sets its keys, and one that only
+			// overrules a Computed value can do so inside another's.
+			harmless := b.on == mine.Parent || mine.Kind == rule.Overrule && !mine.Configurable()
+			if rival := c.owner(outer); rival != nil && !harmless {
 				return fmt.Errorf("is inside %s, which the rule on %s sets as a whole (%s): keep one of the two", outer, rival.on, rival.name)
 			}
 			if sequence := outer.Nesting == schematree.List || outer.Nesting == schematree.Set; sequence && !identified(c.Relations[outer]) {

@@ -45,8 +45,8 @@ func (r *Relation) Unedited(ctx context.Context, prior, planned tftypes.Value) b
 }
 
 // Covers reports whether the answer has all that the user asked for. An attribute
-// that the user left unset is the server's to choose, and an empty collection may
-// be left out.
+// that the user left unset is the server's to choose, and an empty collection or
+// object may be left out.
 func (r *Relation) Covers(ctx context.Context, users, answer tftypes.Value) bool {
 	return comparison{ctx: ctx, unset: true}.alike(r, users, answer)
 }
@@ -62,7 +62,7 @@ func (c comparison) alike(r *Relation, users, answer tftypes.Value) bool {
 	case users.IsNull():
 		return false
 	case answer.IsNull():
-		return c.unset && value.IsEmptyCollection(users)
+		return c.unset && asksNothing(users)
 	}
 	return c.presentAlike(r, users, answer)
 }
@@ -81,7 +81,7 @@ func (c comparison) partsAlike(r *Relation, users, answer tftypes.Value) bool {
 	if mine, theirs := value.Elements(users), value.Elements(answer); anyOrder && len(mine) > 0 {
 		return len(mine) == len(theirs) && !slices.Contains(c.pair(r, mine, theirs), value.Unpaired)
 	}
-	if r.Empty {
+	if r.Empty || c.unset {
 		users, answer = withoutNullEntries(users, answer), withoutNullEntries(answer, users)
 	}
 	return value.Alike(users, answer, func(at value.Step, users, answer tftypes.Value) bool {
@@ -122,6 +122,19 @@ func (c comparison) empty(r *Relation, v tftypes.Value) bool {
 	}
 	for name, field := range value.Fields(v) {
 		if part := r.Part(value.Step{Name: name}); !c.ignores(part) && !c.asNull(part, field) {
+			return false
+		}
+	}
+	return true
+}
+
+// asksNothing reports whether v is null, an empty collection, or an object of only such values.
+func asksNothing(v tftypes.Value) bool {
+	if _, isObject := v.Type().(tftypes.Object); !isObject || !value.Present(v) {
+		return v.IsNull() || value.IsEmptyCollection(withoutNullEntries(v, tftypes.Value{}))
+	}
+	for _, field := range value.Fields(v) {
+		if !asksNothing(field) {
 			return false
 		}
 	}
