@@ -73,9 +73,6 @@ func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration
 		if identified(c.Relations[a]) {
 			c.noteKeyed(a)
 		}
-		if relation := c.Relations[a]; relation.Declared() && a.Configurable() {
-			a.WrapModifiers(relation.Sparing)
-		}
 		for _, d := range rule.On(a) {
 			report(d, a, c.bind(ctx, d, a))
 		}

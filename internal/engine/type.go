@@ -48,8 +48,9 @@ func (t *Type) load(ctx context.Context, author resource.Resource) {
 		var resp resource.SchemaResponse
 		author.Schema(ctx, resource.SchemaRequest{}, &resp)
 		t.declared, t.served, t.diags = resp.Schema, resp.Schema, resp.Diagnostics
+		defer t.spareEquivalentEdits()
 		// A provider loads all its types in every run, and uses few of them.
-		if len(t.Everywhere) == 0 && !schematree.MayHaveRules(resp.Schema) {
+		if !schematree.MayHaveRules(resp.Schema) {
 			return
 		}
 		if t.loaded, t.served, t.problems = Compile(ctx, resp.Schema, t.Everywhere); t.loaded.hasRules {

@@ -41,7 +41,6 @@ type Attribute struct {
 	Declared  []Declaration
 	Modifiers reflect.Value
 
-	served   reflect.Value  // the Modifiers of the stripped schema
 	fallback reflect.Value  // its Default
 	schema   *schema.Schema // only in the root
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 )
 
@@ -64,9 +63,7 @@ func (c *compiler) attribute(a *Attribute, definition reflect.Value) reflect.Val
 	if fallback := clone.FieldByName("Default"); fallback.IsValid() && !fallback.IsZero() {
 		a.fallback = fallback
 	}
-	if a.served, a.Declared = takeRules(clone); a.served.IsValid() {
-		a.Modifiers = reflect.AppendSlice(reflect.Zero(a.served.Type()), a.served)
-	}
+	a.Modifiers, a.Declared = takeRules(clone)
 
 	if element := clone.FieldByName("NestedObject"); element.IsValid() {
 		a.Nesting = collectionNesting(a.Type)
@@ -148,19 +145,6 @@ func Attach(s schema.Schema, root *Attribute, modifier any) {
 			field.Set(reflect.Append(field.Slice3(0, field.Len(), field.Len()), reflect.ValueOf(modifier)))
 			definitions.SetMapIndex(name, inPlaceOf(definitions.MapIndex(name), clone))
 			return
-		}
-	}
-}
-
-// WrapModifiers replaces each of a's plan modifiers, in the stripped schema alone, by
-// what wrap makes of it. That must suit every type.
-func (a *Attribute) WrapModifiers(wrap func(planmodifier.Describer) planmodifier.Describer) {
-	if !a.HasModifiers() {
-		return
-	}
-	for _, served := range a.served.Seq2() {
-		if modifier, ok := reflect.TypeAssert[planmodifier.Describer](served); ok {
-			served.Set(reflect.ValueOf(wrap(modifier)))
 		}
 	}
 }
