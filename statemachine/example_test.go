@@ -219,8 +219,11 @@ func ExampleRetry() {
 // Each rule is a resource, but the API can only write a firewall's whole list.
 func ExampleLocks() {
 	remote := map[string][]int{}
-	readPorts := func(_ context.Context, firewall string) ([]int, error) { return remote[firewall], nil }
-	writePorts := func(_ context.Context, firewall string, ports []int) error { remote[firewall] = ports; return nil }
+	readPorts := func(ctx context.Context, firewall string) ([]int, error) { return remote[firewall], ctx.Err() }
+	writePorts := func(ctx context.Context, firewall string, ports []int) error {
+		remote[firewall] = ports
+		return ctx.Err()
+	}
 
 	var firewalls statemachine.Locks[string] // One for the provider, shared by its resources.
 	addRule := func(ctx context.Context, firewall string, port int) error {

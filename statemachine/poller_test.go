@@ -231,9 +231,9 @@ func TestATimeoutForOneRequestDoesNotCountSleepOrQueueing(t *testing.T) {
 				m.Learned = new(statemachine.Durations)
 				prepare(f)
 				var group sync.WaitGroup
-				for i := range time.Duration(20) {
+				for i := range 20 {
 					group.Go(func() {
-						time.Sleep(i * 23 * time.Second)
+						time.Sleep(time.Duration(i) * 23 * time.Second)
 						wantEqual(t, "error of a Read", readErr(ctx, limited(f.Get(0))), nil)
 						wantEqual(t, "error of a wait", errOf(m.Settle(ctx, limited(f.Get(f.now()+2*time.Minute)))), nil)
 					})
@@ -263,11 +263,11 @@ func TestARefreshThroughAPollerIsAboutAsQuickAsWithout(t *testing.T) {
 	virtually(t, func(ctx context.Context, t *testing.T) {
 		f := newFleet(t, 50*time.Millisecond)
 		var group sync.WaitGroup
-		for worker := range time.Duration(10) {
+		for worker := range 10 {
 			group.Go(func() {
-				for i := range time.Duration(100) {
-					time.Sleep(worker * 100 * time.Microsecond) // The CLI does not ask for all at one instant.
-					wantEqual(t, "error", readErr(ctx, f.Get(worker*100+i)), nil)
+				for i := range 100 {
+					time.Sleep(time.Duration(worker) * 100 * time.Microsecond) // The CLI does not ask for all at one instant.
+					wantEqual(t, "error", readErr(ctx, f.Get(time.Duration(worker*100+i))), nil)
 				}
 			})
 		}

@@ -152,3 +152,23 @@ func TestTheAttributesAreDocumentedFromTheDeclaration(t *testing.T) {
 		`"modifying", "stopping", "deleting" or "failed". It is "purged" once that state is reached. An object that is "failed" is replaced.`)
 	wantEqual(t, "validator", s.StateAttribute().Validators[0].MarkdownDescription(t.Context()), "value must be `on`, `off`, `retired` or `purged`")
 }
+
+func TestAnUpdateThatIsTriedAgainOutlastsTheEarlierFailure(t *testing.T) {
+	s, on := power(nil), value("on")
+	s.RetryUpdate = []string{"update-failed"}
+	wantErr(t, s.Check(), statemachine.ErrInvalid, "not in Machine.Failed")
+	s.Machine.Failed, s.Machine.Hold = []string{"failed", "update-failed"}, 10*time.Second
+	if text := s.StatusAttribute().Description; !strings.HasSuffix(text, `"failed" is replaced. An object that is "update-failed" is updated again.`) {
+		t.Errorf("the status is described as %q", text)
+	}
+
+	for list, want := range map[string]error{"update-failed update-failed modifying available": nil, "update-failed": statemachine.ErrFailed} {
+		virtually(t, func(ctx context.Context, t *testing.T) {
+			words := strings.Fields(list)
+			seen, err := s.Update(ctx, answers(words...).get, on, on)
+			wantErr(t, err, want)
+			wantEqual(t, "state", seen.State, on)
+			wantEqual(t, "status", seen.Status.ValueString(), words[len(words)-1])
+		})
+	}
+}

@@ -125,8 +125,9 @@ func (w *waiter[T, S]) rideOut(ctx context.Context, err error) {
 		w.lastErr = err
 		w.postpone(delay)
 	default:
-		e := w.end(err)
+		e := w.report(err)
 		e.foreign = e.is(context.DeadlineExceeded) || e.is(context.Canceled)
+		w.err = e
 	}
 }
 
@@ -210,8 +211,10 @@ func (w *waiter[T, S]) reached(ok bool) bool {
 	return true
 }
 
-// end ends the wait, and returns its error for the caller to add to.
-func (w *waiter[T, S]) end(why error) *Error {
+func (w *waiter[T, S]) end(why error) { w.err = w.report(why) }
+
+// report describes the wait as it ends.
+func (w *waiter[T, S]) report(why error) *Error {
 	w.timeLastSighting()
 	e := &Error{
 		Err: why, Awaited: w.awaited, Elapsed: time.Since(w.start),
@@ -221,14 +224,14 @@ func (w *waiter[T, S]) end(why error) *Error {
 	if w.seen && w.Reason != nil {
 		e.Reason = w.Reason(w.object)
 	}
-	w.err = e
 	return e
 }
 
 // endOnStatus ends the wait because of the object's status, which the object may
 // explain with an error of its own.
 func (w *waiter[T, S]) endOnStatus(why error) {
-	e := w.end(why)
+	e := w.report(why)
+	w.err = e
 	if w.Cause == nil {
 		return
 	}
