@@ -178,15 +178,14 @@ func TestKeysAsAList(t *testing.T) {
 	r.Sent(object{}, sent(object{"a": "2", "b": "1"}))
 }
 
+// The plan is a Create's, which stores no record, so only an estimate can refuse it.
 func TestRecordThatWouldBeTooLargeIsRefusedAtPlan(t *testing.T) {
-	r := start(t, &cloudtest.Cloud{Attributes: attributes{
+	r := (&cloudtest.Cloud{Attributes: attributes{
 		"hosts": schema.MapNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: account().Attributes}},
-	}})
-	r.Set().Apply()
+	}}).Start(t, cli.WriteOnly)
 	// The record spells each quotation mark of a key in four bytes.
 	r.Set(`hosts = { (replace(format("%1000s", ""), " ", replace(format("%4300s", ""), " ", "\""))) = { secret = "x" } }`)
-	if out, code, _ := r.Run("apply", "-auto-approve"); code != 1 || !strings.Contains(out, "Private State Is Too Large") {
+	if out, code, _ := r.Run("plan"); code != 1 || !strings.Contains(out, "Private State Is Too Large") {
 		t.Errorf("exit code %d: %.300s", code, out)
 	}
-	r.Sent(object{})
 }
