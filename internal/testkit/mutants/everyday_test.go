@@ -5,12 +5,32 @@ var everydayRules = []mutant{{
 	name: "KeepEmptyIsOff", file: "planmodifiers/equivalences.go",
 	from:     "Terms{Empty: true}",
 	to:       "Terms{}",
-	caughtBy: in("planmodifiers", "TestStepsOfUseStateUnlessChanged"),
+	caughtBy: in("planmodifiers", "TestTableOfKeepEmpty"),
 }, {
 	name: "KeepEmptyHidesDrift", file: "internal/equivalence/compare.go",
 	from:     `isString && s == ""`,
 	to:       "isString && len(s) >= 0",
-	caughtBy: in("planmodifiers", "TestStepsOfUseStateUnlessChanged"),
+	caughtBy: in("planmodifiers", "TestTableOfKeepEmpty"),
+}, {
+	name: "KeepDefaultTakesAnyValue", file: "internal/equivalence/compare.go",
+	from:     "comparison{ctx: c.ctx}.presentAlike(r, d, v)",
+	to:       "true",
+	caughtBy: in("planmodifiers", "TestTableOfKeepDefault"),
+}, {
+	name: "KeepOrderIsOff", file: "planmodifiers/equivalences.go",
+	from:     "Terms{AnyOrder: true}",
+	to:       "Terms{}",
+	caughtBy: in("planmodifiers", "TestTableOfKeepOrder"),
+}, {
+	name: "KeepOrderHidesAnAddition", file: "internal/equivalence/compare.go",
+	from:     "len(mine) == len(theirs) && !slices.Contains",
+	to:       "!slices.Contains",
+	caughtBy: in("planmodifiers", "TestTableOfKeepOrder"),
+}, {
+	name: "ByPositionOnlyGuesses", file: "internal/align/elements.go",
+	from:     "inner.Guessed || !relation.ByPosition",
+	to:       "true",
+	caughtBy: in("internal/align", "TestPositionIsAGuessUnlessItIsDeclared"),
 }, {
 	name: "PreserveKeepsOnlySecrets", file: "planmodifiers/secret_steps.go",
 	from:     "case p.hidden != nil && !p.hidden(ctx, in):",
@@ -38,7 +58,7 @@ var everydayRules = []mutant{{
 	caughtBy: in("planmodifiers", "TestStepsOfPerElement"),
 }, {
 	name: "ServerOwnsWhileResetsTheValue", file: "planmodifiers/effective_steps.go",
-	from:     "case held && value.Present(in.Plan):",
+	from:     "case held:",
 	to:       "case false:",
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
 }, {
@@ -62,8 +82,23 @@ var everydayRules = []mutant{{
 	to:       "e.fillOnImport",
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
 }, {
+	name: "ChangedIgnoresEquivalences", file: "internal/engine/send.go",
+	from:     "!relation.Unedited(c.ctx, p.Prior, p.Plan)\n",
+	to:       "!value.Equal(p.Prior, p.Plan)\n",
+	caughtBy: in("planmodifiers", "TestChanged"),
+}, {
 	name: "JSONAlwaysIgnoresServerKeys", file: "planmodifiers/json.go",
 	from:     "j.ServerKeys || len(mine) == len(theirs)",
 	to:       "true",
 	caughtBy: in("planmodifiers", "TestEqualJSON"),
+}, {
+	name: "JSONKeepsOrder", file: "planmodifiers/json.go",
+	from:     "!j.AnyOrder",
+	to:       "true",
+	caughtBy: in("planmodifiers", "TestTableOfJSON"),
+}, {
+	name: "EverywhereSkipsNestedAttributes", file: "internal/engine/compile.go",
+	from:     "_ = addTerms(ctx, terms, d, a)",
+	to:       "if a.Parent == root { _ = addTerms(ctx, terms, d, a) }",
+	caughtBy: in(".", "TestEverywhere"),
 }}

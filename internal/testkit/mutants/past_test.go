@@ -82,6 +82,21 @@ var pastFaults = []mutant{{
 	to:       "true ||",
 	caughtBy: in(".", "TestHiddenModifyPlanIsReported"),
 }, {
+	name: "SetMatchingIsGreedy", file: "internal/value/pair.go",
+	from:     "m.makeRoom(rival, tried)",
+	to:       "false",
+	caughtBy: in("internal/value", "TestPairFindsAsManyPartnersAsThereCanBe"),
+}, {
+	name: "SemanticEqualityIsReversed", file: "internal/equivalence/semantic.go",
+	from:     "equals := semanticEquality(theirs)",
+	to:       "mine, theirs = theirs, mine; equals := semanticEquality(theirs)",
+	caughtBy: in("planmodifiers", "TestTableOfSemanticEquality"),
+}, {
+	name: "KeyIgnoresSemanticEquality", file: "internal/equivalence/keys.go",
+	from:     "key.semantic || key.declared",
+	to:       "key.declared",
+	caughtBy: in("planmodifiers", "TestTableOfKeyedByAndByPosition"),
+}, {
 	name: "GeneratedSecretIsNotScrubbed", file: "internal/engine/apply.go",
 	from:     "c.scrub(c.config, c.prior, state.Raw)",
 	to:       "c.scrub(c.config, c.prior)",
