@@ -59,7 +59,6 @@ type Error struct {
 	LastErr error
 
 	omitted int    // sightings that came before Seen
-	inGrace bool   // whether the wait was cut short while the object might still appear
 	cause   error  // from Machine.Cause
 	foreign bool   // whether Err is a request's, although it is a context's error
 	unsent  string // the action that there was no time for
@@ -98,8 +97,9 @@ func (e *Error) Error() string {
 
 // Unwrap returns Err and the object's [Machine.Cause]. It adds LastErr where that
 // may be the real cause: when the context ended the wait, or the object was not
-// found. A wait that was cut short before its grace ran out does not match
-// [ErrNotFound], since the object may still appear.
+// found. So a wait that ran out of time before a new object appeared matches
+// [ErrNotFound] too. That object may still appear: test for [ErrTimedOut] and
+// [context.Canceled] first.
 func (e *Error) Unwrap() []error {
 	// Any of these may come from an inner wait, whose deadline is not this one's.
 	errs := []error{hide(ErrTimedOut, e.Err)}
@@ -107,9 +107,6 @@ func (e *Error) Unwrap() []error {
 		errs = append(errs, hide(ErrTimedOut, e.cause))
 	}
 	last := hide(ErrTimedOut, e.LastErr)
-	if e.inGrace {
-		last = hide(ErrNotFound, last)
-	}
 	if last != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
 		errs = append(errs, last)
 	}

@@ -135,8 +135,8 @@ func TestOnlyTheWaitsOwnDeadlineIsErrTimedOut(t *testing.T) {
 	})
 }
 
-// A provider that took this for a deletion would drop a new object from state.
-func TestAWaitThatIsCutShortInItsGraceDoesNotSayThatTheObjectIsGone(t *testing.T) {
+// The first release matched both, so a provider may rely on either.
+func TestAWaitThatIsCutShortInItsGraceMatchesBothCauses(t *testing.T) {
 	virtually(t, func(ctx context.Context, t *testing.T) {
 		errAPI := errors.New("no such disk")
 		missing := func(context.Context) (*object, error) {
@@ -144,10 +144,11 @@ func TestAWaitThatIsCutShortInItsGraceDoesNotSayThatTheObjectIsGone(t *testing.T
 		}
 		interrupted, cancel := context.WithCancel(ctx)
 		time.AfterFunc(time.Second, cancel)
-		for _, ctx := range []context.Context{interrupted, within(t, 30*time.Second)} {
+		for i, ctx := range []context.Context{interrupted, within(t, 30*time.Second)} {
 			err := errOf(machine().Settle(ctx, missing))
+			wantErr(t, err, []error{context.Canceled, statemachine.ErrTimedOut}[i])
 			wantErr(t, err, errAPI)
-			wantNot(t, err, statemachine.ErrNotFound)
+			wantErr(t, err, statemachine.ErrNotFound)
 		}
 	})
 }

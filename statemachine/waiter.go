@@ -220,7 +220,6 @@ func (w *waiter[T, S]) report(why error) *Error {
 		Err: why, Awaited: w.awaited, Elapsed: time.Since(w.start),
 		Seen: w.history, LastErr: w.lastErr, omitted: w.changes - len(w.history), unsent: w.unsent,
 	}
-	e.inGrace = w.changes > 0 && !w.found && !e.is(ErrNotFound)
 	if w.seen && w.Reason != nil {
 		e.Reason = w.Reason(w.object)
 	}
