@@ -49,7 +49,7 @@ func (f *nest) refresh(s *site) {
 	if f.recognised() && len(items(s.prior[f.id])) == 0 {
 		like = s.prior[f.id]
 	}
-	if f.Same.Empty && isEmpty(s.answer[f.id]) && isEmpty(s.prior[f.id]) {
+	if f.Same.Empty && isEmpty(s.answer[f.id]) && f.blank(s.prior[f.id]) {
 		answered, like = f.elements(s.prior[f.id]), s.prior[f.id]
 	}
 	for i, e := range answered {
@@ -62,6 +62,23 @@ func (f *nest) refresh(s *site) {
 	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
 		s.state[f.id] = nil // It held nothing but masks.
 	}
+}
+
+// blank is isEmpty, for which a default under KeepDefault is as good as null.
+func (f *nest) blank(v any) bool {
+	o, ok := v.(object)
+	if !ok {
+		return isEmpty(v)
+	}
+	o = clone(o)
+	for _, inner := range f.fields {
+		if e, ok := inner.(*equivalent); ok {
+			o[e.id] = e.Same.canonical(o[e.id])
+		} else if n, ok := inner.(*nest); ok && n.blank(o[n.id]) {
+			o[n.id] = nil
+		}
+	}
+	return isEmpty(o)
 }
 
 func (f *nest) propose(s *site) {
@@ -130,6 +147,11 @@ func (f *nest) failed(s *site) {
 		}
 		if child.fresh && f.Layout != single {
 			s.notes[child.address] = note{found: true} // The Update may have made it.
+			// Its doubts are recorded under the user's spelling of the key. If Read meets
+			// another spelling, the element is treated as an imported one.
+			if f.keyed() && f.fields[0].(*equivalent).Same.Fold {
+				s.open = "what a failed Update recorded of a new element does not follow a key that is respelled"
+			}
 		}
 	}
 	f.each(s, field.failed, stateOf, nil)

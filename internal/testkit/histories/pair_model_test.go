@@ -73,6 +73,9 @@ func (f *pair) refresh(s *site) {
 	request, before, now := s.prior[f.id], s.prior[f.twin()], s.answer[f.twin()]
 	seen := before != nil || !s.absent && s.note(f.id).seen
 	seen = seen || request != nil && !f.Replaces && f.satisfies(request, nil) // A null twin is what an empty request leaves.
+	if f.Same.Inherited && !s.absent && before == nil && now != nil && isEmpty(now) {
+		s.open = "to KeepEmpty a null twin and an empty one are the same, and no user has chosen between them"
+	}
 	switch {
 	case s.root.absent && f.FillOnImport:
 		request = f.Same.keep(nil, now)
@@ -130,6 +133,13 @@ func (f *pair) asksLess(s *site, effective any) bool {
 		f.satisfies(request, effective) && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
 }
 
+// drops reports whether the user has taken a member that the server has out of a shared request.
+func (f *pair) drops(s *site) bool {
+	return f.Shared && f.edited(s) && slices.ContainsFunc(sortedKeys(f.members(s.prior[f.id])), func(key string) bool {
+		return f.members(s.plan[f.id])[key] == nil && f.members(s.prior[f.twin()])[key] != nil
+	})
+}
+
 func (f *pair) propose(s *site) {
 	request, effective := f.Same.planned(s, f.id), s.prior[f.twin()]
 	if f.follows(s) {
@@ -143,7 +153,7 @@ func (f *pair) propose(s *site) {
 	asksLess := f.asksLess(s, effective)
 	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled
 	s.replace = s.replace || f.Replaces && !spared && (!met || asksLess && f.SendEdits)
-	if !f.SendEdits && (asksLess || f.edited(s) && f.handedOver(s) && !met) {
+	if !f.SendEdits && (asksLess || f.Replaces && met && f.drops(s) || f.edited(s) && f.handedOver(s) && !met) {
 		s.warn(noEffect, f.id)
 	}
 }

@@ -66,11 +66,12 @@ type secret struct {
 	OnlyIf        string // the flag that hides it
 	Public        bool   // Preserve
 	Same          sameness
+	KeepsEmpty    bool // from further out
 }
 
 func newSecret(d *dice, sc *scope) field {
 	f := &secret{ordinary: sc.next("secret"), Kind: pick(d, secretKinds...), Hiding: pick(d, omitted, blanked, masked), OmitUnchanged: d.chance(2), Replaces: d.chance(5)}
-	f.Public = d.chance(4)
+	f.Public, f.KeepsEmpty = d.chance(4), sc.keepsEmpty
 	switch d.IntN(7) {
 	case 2:
 		f.Kind, f.Hiding, f.OmitUnchanged = textMap, partly, false
@@ -139,6 +140,7 @@ func (f *secret) refresh(s *site) {
 	switch {
 	case !f.hidden(s.answer):
 		kept = answer
+	case f.Hiding == partly && f.KeepsEmpty && isEmpty(answer) && isEmpty(kept):
 	case f.Hiding == partly && answer != nil:
 		settings := entries(answer)
 		if settings["k"] != nil {

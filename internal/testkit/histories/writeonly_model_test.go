@@ -110,10 +110,10 @@ func (f *tracked) judge(s *site) verdict {
 		return compared(n.sent)
 	case sameVersion:
 		return unchanged
-	case !f.automatic(s) && (s.prior[f.version()] != nil || !f.Replaces || n.sent == nil):
+	case !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.sent == nil:
-		return doubted
+	case n.sent == nil, !f.automatic(s) && !f.Replaces:
+		return doubted // A first version sends the value, but does not show that it has changed.
 	}
 	return compared(n.sent)
 }
