@@ -75,6 +75,10 @@ func KeepDefault(v attr.Value) Rule {
 // A user who reorders the list sees no change. If the elements have Computed values or
 // other rules, or are blocks with different attributes set, that may plan one update.
 //
+// A reordered list with an element that is unknown at plan time cannot be hidden. If that
+// element proves unchanged, the apply stops with "inconsistent final plan" before it
+// touches the object, and the next run works.
+//
 // On a MapAttribute or ObjectAttribute it holds for the lists directly inside. It does
 // not hold for the lists in a list's elements, whose order may matter. [KeyedBy]
 // restores the order too, so a keyed list does not need it.

@@ -55,7 +55,7 @@ func TestKeepEmpty(t *testing.T) {
 			{Console: full, Plans: updates, Changed: all, State: null},
 			{Reimport: true, Plans: nothing, State: null},
 			{Config: empty, Plans: updates, Changed: "-", State: empty},
-			{Crash: true, Plans: nothing},
+			{Crash: true, Plans: nothing, State: empty},
 		}},
 		"inside elements that have no key": {Cloud: api(inside(keepEmpty), inEach(story.OmitsEmpty), inEach(story.Fills(`status = "up"`))), Steps: steps{
 			{Config: mixed, Plans: creates},
@@ -105,6 +105,12 @@ func TestKeepEmpty(t *testing.T) {
 			{Config: "s = " + story.Late(`""`), Plans: creates},
 			{Config: "s = " + story.Late("null") + "; l = " + story.Late("[]"), Plans: updates, Changed: "-"},
 		}},
+		"beside a value that is unknown, and proves the same": {Cloud: api(attributes{
+			"nested": story.Single(inner, "O", keepEmpty), "flat": field(objectOf(fieldTypes{"s": str, "l": strList}), "O", keepEmpty),
+		}), Steps: steps{
+			{Config: `nested = { s = "x" }; flat = { s = "x", l = null }`, Plans: creates},
+			{Config: "nested = { s = " + story.Late(`"x"`) + ", l = [] }; flat = { s = " + story.Late(`"x"`) + ", l = [] }", Plans: updates, Changed: "-"},
+		}},
 		"beside RequiresReplace": {NotIn: "set", Cloud: api(attributes{
 			"s": field(str, "O", stringplanmodifier.RequiresReplace(), keepEmpty), "l": field(strList, "O", keepEmpty, listplanmodifier.RequiresReplace()),
 		}, story.Fills(`s = ""`), story.Omits("l")), Steps: steps{
@@ -148,7 +154,7 @@ func TestKeepDefault(t *testing.T) {
 			{Console: others, Plans: updates, Changed: all, State: null},
 			{Reimport: true, Plans: nothing},
 			{Config: defaults, Plans: updates, Changed: "-"},
-			{Move: true, Plans: nothing},
+			{Move: true, Plans: nothing, State: defaults},
 		}},
 		"in lists and sets with no key": {Cloud: api(attributes{"list": story.List(rule, "O"), "set": story.Set(rule, "O")},
 			story.In("list", story.Fills("age = 60")), story.In("set", story.OmitsDefaults("age = 60"))), Steps: steps{
@@ -246,6 +252,10 @@ func TestKeepSpellingCombines(t *testing.T) {
 		"JSON beside a Computed value": {Cloud: api(attributes{"rules": story.List(attributes{"policy": field(str, "O", policy), "serial": field(str, "C")}, "O")}), Steps: steps{
 			{Config: "rules = [{ policy = jsonencode({a = 1, b = 2}) }]", Plans: creates},
 			{Config: "rules = [{ policy = jsonencode({a = 1}) }]", Plans: updates, Changed: "rules"},
+		}},
+		"on an object with a value that is unknown, and proves the same": {NotIn: "set", Cloud: api(attributes{"o": story.Single(attributes{"s": field(str, "O"), "t": field(str, "O")}, "O", anyCase)}), Steps: steps{
+			{Config: `o = { s = "a", t = "b" }`, Plans: creates},
+			{Config: `o = { s = "A", t = ` + story.Late(`"b"`) + " }" + touched, Plans: updates, Changed: "description"},
 		}},
 		"beside EffectiveOf": {Cloud: api(and(paired("tier", str), attributes{"tier": field(str, "O", anyCase)}), lowers("tier"), story.Twins("tier")), Steps: steps{
 			{Config: `tier = "Gold"`, Plans: creates, State: `tier = "Gold"; effective_tier = "gold"`},

@@ -24,11 +24,12 @@ func (p *planner) hideEquivalentEdits() bool {
 			return true
 		}
 		allowed := rule.Values{Attribute: place.Attribute, Config: place.Config, Prior: place.Prior, Shifted: place.In.Shifted}.CanKeepPrior()
-		if allowed && relation.Interchangeable(p.ctx, place.Prior, place.Value) && blockAllows(place.Attribute, place.Config, place.Prior) {
+		if allowed && relation.Hides(p.ctx, place.Prior, place.Value) && blockAllows(place.Attribute, place.Config, place.Prior) {
 			place.Set(place.Prior)
 			return false
 		}
-		return place.Holds(func(a *attribute) bool { return a.Declared != nil })
+		// If the rest is unknown and proves the same, the plan made during apply hides all of it.
+		return true
 	})
 }
 

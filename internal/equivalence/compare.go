@@ -18,6 +18,7 @@ type comparison struct {
 	unanswered bool // those that a rule supplies
 	unset      bool // attributes that the user left null
 	mutual     bool // Both values are the user's, so spellings must hold both ways round.
+	nullsCount bool // Null is the same only as null.
 
 	passesOver func(*schematree.Attribute) bool // any others; may be nil
 }
@@ -33,6 +34,14 @@ func (r *Relation) Same(ctx context.Context, users, answer tftypes.Value) bool {
 // keys to a document, so may an edit.
 func (r *Relation) Interchangeable(ctx context.Context, a, b tftypes.Value) bool {
 	return value.Equal(a, b) || r.Same(ctx, a, b) && r.Same(ctx, b, a)
+}
+
+// Hides reports whether a plan may have the prior value in place of the configured one.
+// They must be interchangeable, and null in the same places. The core lets a plan hide
+// an edit from null to [] only by keeping a whole object, and that is not allowed while
+// another part of it is unknown. The plan made during apply would then contradict the first.
+func (r *Relation) Hides(ctx context.Context, prior, configured tftypes.Value) bool {
+	return comparison{ctx: ctx, mutual: true, nullsCount: true}.alike(r, configured, prior)
 }
 
 // Unedited is [Relation.Interchangeable] for a plan, in which whatever is unknown
@@ -57,6 +66,9 @@ func (c comparison) alike(r *Relation, users, answer tftypes.Value) bool {
 		return c.unknown
 	case !answer.IsKnown():
 		return false
+	case c.nullsCount && users.IsNull() != answer.IsNull():
+		return false
+	case c.nullsCount && len(value.Fields(users))+len(value.Fields(answer)) > 0:
 	case c.asNull(r, users) && c.asNull(r, answer):
 		return true
 	case users.IsNull():
@@ -81,7 +93,7 @@ func (c comparison) partsAlike(r *Relation, users, answer tftypes.Value) bool {
 	if mine, theirs := value.Elements(users), value.Elements(answer); anyOrder && len(mine) > 0 {
 		return len(mine) == len(theirs) && !slices.Contains(c.pair(r, mine, theirs), value.Unpaired)
 	}
-	if r.Empty || c.unset {
+	if r.Empty && !c.nullsCount || c.unset {
 		users, answer = withoutNullEntries(users, answer), withoutNullEntries(answer, users)
 	}
 	return value.Alike(users, answer, func(at value.Step, users, answer tftypes.Value) bool {

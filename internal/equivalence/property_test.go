@@ -167,6 +167,9 @@ func TestEquivalencesKeepTheUsersFormAndHideNoDrift(t *testing.T) {
 			if r.Same(ctx, users, answer) != same || r.Interchangeable(ctx, users, answer) != same || r.Unedited(ctx, users, answer) != same {
 				fail("a comparison does not say", same)
 			}
+			if r.Hides(ctx, users, answer) && !same {
+				fail("an edit is hidden:", true)
+			}
 			for _, kept := range []tftypes.Value{r.KeepPlanned(ctx, users, answer), r.KeepPrior(ctx, users, answer)} {
 				switch {
 				case same && !value.Equal(kept, users):

@@ -90,9 +90,7 @@ func (p place) holding(s Story) Story {
 			step.Seed = fmt.Sprintf(p.value, step.Seed)
 		}
 		switch {
-		case step.Changed == "":
-		case step.Changed == "-":
-			step.mayHide = p.attribute != nil
+		case step.Changed == "" || step.Changed == "-":
 		case p.value == inObject:
 			step.Changed = "in." + strings.ReplaceAll(step.Changed, " ", " in.")
 		default:

@@ -23,9 +23,6 @@ func (a *actor) judge(applied, planned outcome, state cloudtest.Object) (wrong [
 	if step.Fault != 0 {
 		failure = "Write Failed: " + cloudtest.Outage
 	}
-	if step.mayHide && applied.change() == Nothing {
-		step = Step{Plans: Nothing, Says: step.Says}
-	}
 	expect("the action", applied.change(), step.Plans)
 	expect("the errors", strings.Join(append(applied.errors, planned.errors...), "; "), failure)
 	expect("the warnings", strings.Join(slices.Compact(slices.Sorted(slices.Values(applied.warnings))), "; "), step.Says)

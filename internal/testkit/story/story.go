@@ -69,8 +69,6 @@ type Step struct {
 	Sent, Server, State string
 	// Unsettled says that the plan afterwards must not be empty.
 	Unsettled bool
-
-	mayHide bool // The update may be left out, since a plan can keep an object's prior value whole.
 }
 
 const late = "terraform_data.LATE"
