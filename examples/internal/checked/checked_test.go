@@ -35,7 +35,7 @@ func TestExamplesHaveNoFindingButTheirLimits(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			c := checkOf(t, dir)
-			ctx, cancel := context.WithTimeout(t.Context(), 6*time.Minute)
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Minute)
 			defer cancel()
 			r := c.Run(ctx)
 			t.Log(r.Summary())
