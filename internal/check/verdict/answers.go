@@ -44,7 +44,7 @@ func plainName(name string) string {
 	return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
 }
 
-// facts returns each value in the answers, with its place.
+// facts returns each value in the answers that is not empty, with its place.
 func facts(answers [][]byte) map[string]bool {
 	found := map[string]bool{}
 	var walk func(place string, value any)
@@ -55,7 +55,7 @@ func facts(answers [][]byte) map[string]bool {
 				walk(place+"."+key, inner)
 			}
 		}
-		if len(object) == 0 {
+		if len(object) == 0 && !isEmpty(value) {
 			found[fmt.Sprint(place, "=", value)] = true
 		}
 	}

@@ -163,6 +163,7 @@ func TestServerShowsNothing(t *testing.T) {
 		{`{"data": {"version": 1}}`, `{"data": {"version": 2}}`, true},
 		{`{"version": "1.4"}`, `{"version": "2.1"}`, false},
 		{`{"on": true}`, `{}`, false},
+		{`{"tags": null}`, `{"tags": {}}`, true},
 		{`{"Force": true}`, `{"Force": true}`, false},
 		{`<on>1</on>`, `<on>0</on>`, false},
 	} {
