@@ -105,6 +105,11 @@ resource "faulty_small" "subject" {
 	}
 }
 
+func TestOrphanThatRefusesToGoIsStillDestroyed(t *testing.T) {
+	t.Parallel()
+	simple(t, "faulty_two_step").check("-ignore", "protected").expect(t, findings, "orphan")
+}
+
 func TestWhatCannotBeChecked(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, module, flags, want string }{

@@ -40,7 +40,7 @@ func (c *client) Configure(ctx context.Context, req provider.ConfigureRequest, r
 func (*client) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (c *client) Resources(context.Context) (factories []func() resource.Resource) {
-	for _, t := range []thing{sound(), picky(), small(), local(), flagged(), broken(), nested(), wide(12), wide(120)} {
+	for _, t := range []thing{sound(), picky(), small(), local(), flagged(), twoStep(), broken(), nested(), wide(12), wide(120)} {
 		t.client = c
 		factories = append(factories, func() resource.Resource { return t })
 	}

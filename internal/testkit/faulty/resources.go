@@ -89,6 +89,15 @@ func flagged() thing {
 	}
 }
 
+// twoStep is protected until its Create's second write, and saves no state before that.
+func twoStep() thing {
+	return thing{
+		name: "two_step", savesLate: true, resends: true,
+		attributes: attributes{"protected": schema.BoolAttribute{Optional: true}},
+		send:       func(_ context.Context, request, prior Object) { request["protected"] = prior == nil },
+	}
+}
+
 // wide is correct, and has n optional attributes of the plain types.
 func wide(n int) thing {
 	kinds := []schema.Attribute{

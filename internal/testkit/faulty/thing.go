@@ -29,6 +29,8 @@ type thing struct {
 	// offline has no remote object, savesLate saves no state until Create's last
 	// request, and missesGone fails when its object is gone.
 	offline, savesLate, missesGone bool
+	// resends ends Create with a write of the plan, in place of a read.
+	resends bool
 
 	validate func(context.Context, tfsdk.Config, *diag.Diagnostics)
 	// send changes a request. prior is nil on create.
@@ -82,7 +84,11 @@ func (t thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 	if !t.savesLate {
 		store(ctx, answer, &resp.State, &resp.Diagnostics)
 	}
-	if answer, err = t.call(ctx, http.MethodGet, idOf(answer), nil); failed(err, &resp.Diagnostics) {
+	method, body := http.MethodGet, Object(nil)
+	if t.resends {
+		method, body = http.MethodPut, object(req.Plan.Raw)
+	}
+	if answer, err = t.call(ctx, method, idOf(answer), body); failed(err, &resp.Diagnostics) {
 		return
 	}
 	store(ctx, answer, &resp.State, &resp.Diagnostics)
