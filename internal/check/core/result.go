@@ -120,7 +120,12 @@ func parse(out output) Result {
 		_, trace, _ = strings.Cut(trace, "\n")
 		r.Crash = Trace(trace)
 	case slices.ContainsFunc(r.Errors, Diagnostic.FromCrash):
+		// OpenTofu has the trace only in its log.
 		r.Crash = "The provider's process ended, and left no stack trace."
+		log := logPrefix.ReplaceAllString(r.Log, "")
+		if at := headline.FindStringIndex(log); at != nil {
+			r.Crash = Trace(log[at[0]:])
+		}
 	case out.failed && len(r.Errors) == 0:
 		r.Errors = []Diagnostic{{Summary: "The CLI failed", Detail: withoutLog(r.Log)}}
 	}
@@ -140,7 +145,8 @@ func (r *Result) add(from diagnosticJSON) {
 }
 
 var (
-	logLine = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\S+ \[.*\n?(?:^  .*\n?)*`)
+	logLine   = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\S+ \[.*\n?(?:^  .*\n?)*`)
+	logPrefix = regexp.MustCompile(`(?m)^\S+ \[\w+\] +provider\.[^\s:]+:? ?`)
 	// A frame is a function, and on the next line its file and line.
 	frame    = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+:\d+)`)
 	notOwn   = regexp.MustCompile(`^(runtime[./]|panic$|reflect\.|internal/)|hashicorp/terraform-plugin-|providerkit/providertest\.`)

@@ -18,3 +18,14 @@ func TestTraceNamesTheProvidersOwnLine(t *testing.T) {
 		}
 	}
 }
+
+func TestCrashIsReadFromOpenTofusLog(t *testing.T) {
+	const prefix = "2026-01-02T03:04:05.000Z [ERROR] provider.terraform-provider-x_v1.0.0"
+	r := parse(output{
+		stdout: []byte(`{"type": "diagnostic", "diagnostic": {"severity": "error", "summary": "Plugin did not respond"}}`),
+		stderr: []byte(prefix + ": panic: no\n" + prefix + "\n" + prefix + ": main.create(0x1)\n" + prefix + ": \t/src/create.go:22 +0x2\n"),
+	})
+	if want := "panic: no\nin main.create\nat /src/create.go:22"; r.Crash != want {
+		t.Errorf("got %q, want %q", r.Crash, want)
+	}
+}
