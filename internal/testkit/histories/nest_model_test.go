@@ -51,6 +51,8 @@ func (f *nest) refresh(s *site) {
 	}
 	if f.Same.Empty && isEmpty(s.answer[f.id]) && f.blank(s.prior[f.id]) {
 		answered, like = f.elements(s.prior[f.id]), s.prior[f.id]
+	} else if _, ruleless := f.canonical(s.prior[f.id]); f.Same.Empty && f.Layout == single && s.answer[f.id] == nil && !ruleless {
+		s.open = "to KeepEmpty, an object that is gone may look like one whose secrets the API leaves out"
 	}
 	for i, e := range answered {
 		child := f.enter(s, e.key, i)
