@@ -41,7 +41,7 @@ func TestEverywhere(t *testing.T) {
 		written = `note = ""; labels = {}; spec = { tags = [] }; pairs = [{ name = "a", note = "" }]; ` +
 			`groups = [{ name = "a", members = [] }, { name = "b", members = [{ name = "x", note = "" }, { name = "y", tags = [] }] }]`
 		blocks  = `; rule { name = "a"; note = "" }; route { name = "a"; tags = [] }; route { name = "b"; note = "" }`
-		omitted = `pairs = [{ name = "a", note = null }]; groups = [{ name = "a" }, { name = "b", members = [{ name = "x" }] }]; rule { name = "a" }; route { name = "a" }`
+		omitted = `groups = [{ name = "a" }, { name = "b", members = [{ name = "x" }] }]; rule { name = "a" }; route { name = "a" }`
 	)
 	fill := story.Fills(`note = ""; tags = []`)
 	fillsAll := story.All(story.Fills(`note = ""; labels = {}; spec = {}; groups = []`), story.In("spec", fill), story.In("pairs", fill),
@@ -52,12 +52,12 @@ func TestEverywhere(t *testing.T) {
 			{Config: written + blocks, Plans: creates, State: written},
 			{Console: `note = "x"; labels = { k = "" }; spec = { on = false }; route = [{ name = "a", tags = ["x"] }, { name = "b" }]`, Plans: updates, Changed: "note route spec.on"},
 			{Console: `groups = [{ name = "a" }, { name = "b", members = [{ name = "x" }] }]`, Plans: updates, Changed: "groups"},
-			{Config: omitted, Plans: updates, Changed: "groups route"},
+			{Config: omitted, Plans: updates, Changed: "groups pairs route"},
 			{Reimport: true, Plans: nothing},
 		}},
 		"a server that fills it in": {Cloud: deep(fillsAll), Steps: steps{
-			{Config: omitted, Plans: creates, State: "note = null; labels = null; spec = null"},
-			{Console: `labels = { k = "" }; rule = [{ name = "a", note = "x" }]`, Plans: updates, Changed: "labels rule"},
+			{Config: omitted + `; pairs = [{ name = "a", note = null }]`, Plans: creates, State: "note = null; labels = null; spec = null"},
+			{Config: omitted, Console: `labels = { k = "" }; rule = [{ name = "a", note = "x" }]`, Plans: updates, Changed: "labels pairs rule"},
 			{Reimport: true, Plans: nothing},
 		}},
 		"an object from a release without it": {Cloud: deep(story.Deep(story.OmitsEmpty)), Steps: steps{

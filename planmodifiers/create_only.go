@@ -92,16 +92,22 @@ func (createOnly) applied(_ context.Context, in rule.Input) (out rule.Outcome) {
 	return out
 }
 
-func (createOnly) failed(_ context.Context, in rule.Input) (out rule.Outcome) {
+func (c createOnly) failed(_ context.Context, in rule.Input) (out rule.Outcome) {
 	if in.Origin.New() && value.Present(in.Plan) {
 		out.Set(in.Attribute, in.Plan)
 	} else {
 		out.Set(in.Attribute, in.Prior)
 	}
+	if c.onEdit != Ignore {
+		rememberFound(&out, in)
+	}
 	return out
 }
 
-func (createOnly) refreshed(_ context.Context, in rule.Input) (out rule.Outcome) {
+func (c createOnly) refreshed(_ context.Context, in rule.Input) (out rule.Outcome) {
 	out.Set(in.Attribute, in.Prior)
+	if c.onEdit != Ignore {
+		rememberFound(&out, in)
+	}
 	return out
 }

@@ -170,11 +170,11 @@ func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 			stored, outcome = p.unmet(ctx, stored, remote), "The object is kept in state, and the next apply will ask again."
 		}
 		e.reaction.report(&out, e.request, "Requested Value Overridden", fmt.Sprintf("%s The value in effect is in %s. %s To accept the server's choice, configure that value.",
-			e.describe(in, asked, remote, "the server chose"), e.twin.Name, outcome))
+			e.describe(in, asked, remote, "the server chose"), in.Siblings.Address(e.twin), outcome))
 	}
 	if !e.replace && p.ignored(ctx, prior, planned, baseline, remote) && !e.owns.planned(ctx, in) {
 		out.Warn(e.request, noEffect, "%s It was asked to give up the rest, and did not. The value in effect is in %s.",
-			e.describe(in, planned, remote, "the server kept"), e.twin.Name)
+			e.describe(in, planned, remote, "the server kept"), in.Siblings.Address(e.twin))
 	}
 	out.Set(e.request, stored)
 	out.Record(record.Entry{Found: in.Entry.Found, Seen: needsBaseline(stored, remote)})

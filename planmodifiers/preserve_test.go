@@ -118,7 +118,7 @@ func TestReplaceBefore(t *testing.T) {
 		{Config: unset, Console: in(-time.Hour), Plans: replaces},
 	}
 	shownOnce := issuer(time.Hour, pm.Preserve())
-	shownOnce.Answer = func(o object) { shownOnce.Answer = story.Omits("expires_at") }
+	shownOnce.Answer = func(object) { shownOnce.Answer = story.Omits("expires_at") }
 
 	inside := func(declare func(attributes) schema.Attribute, format string, edit string) story.Story {
 		token := func(d time.Duration) string { return fmt.Sprintf(format, in(d)) }

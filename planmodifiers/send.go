@@ -50,6 +50,10 @@ type Changes []path.Path
 //   - a [CreateOnly] value, and a preserved one that was only removed from the
 //     configuration.
 //
+// An unchanged request is not sent. If someone moves its value between the plan and the
+// apply, the answer therefore looks like an override, which warns and plans nothing more.
+// With [DependsOn] on the twin, the next plan corrects it instead.
+//
 // A write-only value that is due, and a generated secret that is to be rotated,
 // are changes. The function also works in a resource that is not wrapped.
 func Changed(ctx context.Context, req resource.UpdateRequest) Changes {

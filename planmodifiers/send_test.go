@@ -63,6 +63,18 @@ func TestChanged(t *testing.T) {
 	}))
 }
 
+func TestMoveBetweenPlanAndPatchIsCorrectedWithDependsOn(t *testing.T) {
+	c := api(paired("size", str, pm.DependsOn()), story.Twins("size"))
+	r := c.Start(t)
+	r.Set(`size = "M20"`).Apply()
+	c.Write = func(stored, _, _ object) { stored["size"] = "M40" }
+	r.Set(`size = "M20"`, edited).Apply()
+	r.ExpectWarning(t, "Value Changed During Update")
+	c.Write = nil
+	r.Converges()
+	r.Holds(object{"size": "M20"})
+}
+
 func TestChangesHas(t *testing.T) {
 	spec := path.Root("spec")
 	changes := pm.Changes{spec.AtName("size"), path.Root("rules")}

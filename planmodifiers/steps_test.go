@@ -190,13 +190,16 @@ func TestStepsOfCreateOnly(t *testing.T) {
 	key := func(v any) object { return object{"key": v} }
 	b := ruletest.Bind(t, attributes{"key": sensitive(optional(planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Warn))))}, "key")
 	b.Check(stepRows{
-		"an edit is hidden":         row(b.Suppress, editing(key("a"), key("b")), outcome{Writes: key("a"), Says: "Create-Only Value Changed"}),
-		"a removal cannot be":       row(b.Suppress, editing(key("a"), key(nil)), outcome{}),
-		"an update leaves it out":   row(b.Send, editing(key("a"), key("a")), outcome{Writes: key(nil)}),
-		"but sends a new element's": row(b.Send, from(rule.NewElement, editing(nil, key("a"))), outcome{}),
-		"an apply stores the plan":  row(b.Applied, answering(editing(nil, key("a")), key("****")), outcome{Writes: key("a")}),
-		"a failure, the prior":      row(b.Failed, answering(editing(nil, key("a")), key("a")), outcome{Writes: key(nil)}),
-		"and so does Read":          row(b.Refreshed, reading(key("a"), key("****")), outcome{Writes: key("a")}),
+		"an edit is hidden":            row(b.Suppress, editing(key("a"), key("b")), outcome{Writes: key("a"), Says: "Create-Only Value Changed"}),
+		"a removal cannot be":          row(b.Suppress, editing(key("a"), key(nil)), outcome{}),
+		"an update leaves it out":      row(b.Send, editing(key("a"), key("a")), outcome{Writes: key(nil)}),
+		"but sends a new element's":    row(b.Send, from(rule.NewElement, editing(nil, key("a"))), outcome{}),
+		"an apply stores the plan":     row(b.Applied, answering(editing(nil, key("a")), key("****")), outcome{Writes: key("a")}),
+		"a failure, the prior":         row(b.Failed, answering(editing(nil, key("a")), key("a")), outcome{Writes: key(nil)}),
+		"and so does Read":             row(b.Refreshed, reading(key("a"), key("****")), outcome{Writes: key("a")}),
+		"which notes a new element":    row(b.Refreshed, from(rule.Found, reading(nil, key(nil))), outcome{Entry: &record.Entry{Found: true}}),
+		"as a failure does":            row(b.Failed, from(rule.NewElement, editing(nil, key("a"))), outcome{Entry: &record.Entry{Found: true}}),
+		"whose first value is no edit": row(b.Suppress, from(rule.Found, editing(nil, key("a"))), outcome{}),
 	})
 }
 

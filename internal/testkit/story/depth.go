@@ -39,7 +39,9 @@ var (
 		{"a keyed list", inList, inList, func(a Attributes) schema.Attribute { return List(a, "O", byKey) }, nil},
 		{"a keyed set", inList, inList, func(a Attributes) schema.Attribute { return Set(a, "O", byKey) }, nil},
 		{"a map", inMap, inMap, func(a Attributes) schema.Attribute { return Map(a, "O") }, nil},
-		{"two lists", inBoth, inBoth, func(a Attributes) schema.Attribute { return List(Attributes{"in": List(a, "R", byKey)}, "R", byPosition) }, nil},
+		{"two lists", inBoth, inBoth, func(a Attributes) schema.Attribute {
+			return List(Attributes{"in": List(a, "R", byKey)}, "R", byPosition)
+		}, nil},
 		{"a single block", "in { %s }", inObject, nil, func(a Attributes) schema.Block { return schema.SingleNestedBlock{Attributes: a} }},
 		{"a list block", inBlocks, inList, nil, func(a Attributes) schema.Block { return ListBlock(a, byPosition) }},
 		{"a set block", inBlocks, inList, nil, func(a Attributes) schema.Block { return SetBlock(a, byKey) }},

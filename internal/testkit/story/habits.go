@@ -50,7 +50,9 @@ func In(name string, habit Habit) Habit {
 
 // OmitsEmpty leaves out each field that is "", [] or {}.
 func OmitsEmpty(o cloudtest.Object) {
-	maps.DeleteFunc(o, func(_ string, field any) bool { return slices.Contains([]string{`""`, "[]", "{}", "null"}, show(field)) })
+	maps.DeleteFunc(o, func(_ string, field any) bool {
+		return slices.Contains([]string{`""`, "[]", "{}", "null"}, show(field))
+	})
 }
 
 // Omits leaves out the named fields.
