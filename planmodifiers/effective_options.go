@@ -32,10 +32,10 @@ func PerKey() EffectiveOption {
 // and the apply warns if the server keeps it all the same. A failed Update is treated
 // as [PerKey] describes.
 //
-// Give a request that holds objects [KeyedBy], and each element is a pair by itself.
-// Without a key, an object is recognised by all the attributes that the user set in it.
-// So one that is edited outside Terraform passes for the server's own, and the next
-// apply sends the user's beside it.
+// If the elements are objects, put [KeyedBy] on the request: each is then a pair by
+// itself. Without a key, an object is recognised by all the attributes that the user
+// set in it. So one that is edited outside Terraform passes for the server's own, and
+// the next apply sends the user's beside it.
 func PerElement() EffectiveOption {
 	return option(func(o *options) { o.perElement = true })
 }

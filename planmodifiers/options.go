@@ -10,7 +10,8 @@ import (
 	"github.com/providerkit/providerkit/internal/rule"
 )
 
-// An EffectiveOption tunes [EffectiveOf].
+// An EffectiveOption tunes [EffectiveOf], whose documentation defines the words pair,
+// request and twin.
 type EffectiveOption interface{ effective(*options) }
 
 // A SecretOption tunes [PreserveSecret] and [Preserve].
