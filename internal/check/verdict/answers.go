@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	stamp   = regexp.MustCompile(`^(last)?(created|updated?|modified)(at|on|time|date)?$|^(requestid|etag|revision|resourceversion|versions)$`)
+	stamp   = regexp.MustCompile(`^(last)?(created|updated?|modified)(at|on|by|time|date)?$|^(requestid|etag|revision|resourceversion|versions)$`)
 	counter = regexp.MustCompile(`^(current|modify)?(version|index|generation|serial)$`)
 )
 

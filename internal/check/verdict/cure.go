@@ -98,6 +98,8 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 		return "Make Read store the server's value. If the API never returns it, use planmodifiers.Preserve(planmodifiers.ReplaceOnChange()) in place of RequiresReplace."
 	case d.Before == nil && hasTwin(a):
 		return "Give the twin's EffectiveOf the option planmodifiers.FillOnImport(), or make Read store the server's value when state has none. A request of which the user owns only a part, as with PerKey, cannot be filled: accept the finding."
+	case d.After != nil && hasTwin(a):
+		return "The server overrode the request, and an import cannot know what was asked for. One update records it: accept the finding."
 	case d.After == nil && isEmpty(d.Before):
 		return "Add planmodifiers.KeepEmpty(), or make Read store null for an empty answer."
 	case d.After == nil:
@@ -111,7 +113,12 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 }
 
 func hasTwin(a *block.Attribute) bool {
-	return slices.ContainsFunc(a.Parent.Children, func(other *block.Attribute) bool { return !other.Settable() && twins(other.Name, a.Name) })
+	for outer := a.Parent; outer != nil; outer = outer.Parent {
+		if slices.ContainsFunc(outer.Children, func(other *block.Attribute) bool { return answers(other, a) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func isJSON(value any) bool {

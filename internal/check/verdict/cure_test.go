@@ -34,6 +34,7 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		{PerpetualDiff, 1, `{"note": "{\"a\":1,\"b\":2}"}`, `{"note": "{\"a\":1}"}`, "planmodifiers.JSON"},
 		{PerpetualDiff, 2, `{"ids": ["a"]}`, `{}`, "planmodifiers.Changed"},
 		{ImportGap, 1, `{}`, `{"size": 7}`, "FillOnImport()"},
+		{ImportGap, 1, `{"size": 8}`, `{"size": 7}`, "accept the finding"},
 		{ImportGap, 1, `{"size": 60}`, `{}`, "KeepDefault(types.Int64Value(60))"},
 	} {
 		d := update(c.server, c.user).Differences[0]

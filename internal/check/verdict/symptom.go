@@ -134,7 +134,8 @@ func (e *examination) apply(step *Step) {
 	if e.crashed(step.Outcome, Applying) || e.blamed(step.Outcome, Applying, step.Next) {
 		return
 	}
-	if e.trial.Probe.Unknown && len(step.Errors) > 0 {
+	// That terraform_data takes no ephemeral value is not the provider's fault.
+	if e.trial.Probe.Unknown && len(step.Errors) > 0 && !strings.Contains(strings.ToLower(step.Errors[0].Summary), "ephemeral value") {
 		e.add(UnknownValue, e.trial.Probe.Path(), Applying, step.Errors[0].String(), nil)
 	}
 }
@@ -229,11 +230,7 @@ func sightOf(t *Trial, step *Step) sight {
 	if slices.ContainsFunc(noise, about) {
 		return noEvidence // the server did not take the second value
 	}
-	top, _, _ := strings.Cut(a.Path, ".")
-	if slices.ContainsFunc(plan.Refreshed, func(d Difference) bool {
-		other, _, _ := strings.Cut(d.Attribute.Path, ".")
-		return !d.Attribute.Settable() && (twins(d.Attribute.Name, a.Name) || twins(other, top))
-	}) {
+	if slices.ContainsFunc(plan.Refreshed, func(d Difference) bool { return answers(d.Attribute, a) }) {
 		return seesElsewhere
 	}
 	fresh := slices.ContainsFunc(causes(plan.Differences), func(d Difference) bool {
@@ -243,6 +240,19 @@ func sightOf(t *Trial, step *Step) sight {
 		return sees
 	}
 	return blind
+}
+
+// answers reports whether an attribute holds the server's answer to a request: it, or
+// an object around it, is the twin of the request or of an object around that.
+func answers(computed, request *block.Attribute) bool {
+	for c := computed; c.Parent != nil && !c.Settable(); c = c.Parent {
+		for r := request; r.Parent != nil; r = r.Parent {
+			if twins(c.Name, r.Name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // twins reports whether a Computed attribute is named as the answer to a request,

@@ -112,6 +112,7 @@ func verdictCases() []verdictCase {
 		{"an import in another spelling", "", []*Trial{trialOf("note", imported(respelled))}},
 		{"unknown fails alone", "unknown-value size", []*Trial{trialOf("size", made()), unknown(trialOf("size", refused))}},
 		{"unknown fails as the literal does", "", []*Trial{trialOf("note", refused), unknown(trialOf("note", refused))}},
+		{"an ephemeral value", "", []*Trial{trialOf("password", made()), unknown(trialOf("password", &Step{Outcome: failure("Invalid use of ephemeral value", "")}))}},
 		{"a crash for one attribute", "crash ids", []*Trial{trialOf("ids", crashed()), trialOf("ids", made(), crashed())}},
 		{"one crash for many attributes", "crash ", []*Trial{trialOf("ids", crashed()), trialOf("tags", crashed()), trialOf("note", crashed())}},
 	}

@@ -28,7 +28,7 @@ func TestImporterGetsNoTestHarnessAndNoAPIClient(t *testing.T) {
 	dir := t.TempDir()
 	library, _ := filepath.Abs(root)
 	program := []string{"package main"}
-	for pkg := range strings.FieldsSeq(goCommand(t, root, "list", "./...")) {
+	for pkg := range strings.FieldsSeq(goCommand(t, root, "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")) {
 		if !strings.Contains(pkg, "/internal/") {
 			program = append(program, fmt.Sprintf("import _ %q", pkg))
 		}
