@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
 
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 const (
@@ -38,9 +39,9 @@ func (f fixture) config(arguments string, shards ...[]string) string {
 
 func regions(each ...string) []string { return each }
 
-// scaled is a region with the autoscaler on or off.
-func scaled(name string, enabled bool, specs string) string {
-	return fmt.Sprintf("{ name = %q, auto_scaling = { enabled = %t }, electable_specs = { %s } }", name, enabled, specs)
+// scaled is the region "west", with its autoscaler on or off.
+func scaled(enabled bool, specs string) string {
+	return fmt.Sprintf(`{ name = "west", auto_scaling = { enabled = %t }, electable_specs = { %s } }`, enabled, specs)
 }
 
 // fixed is a region that says nothing of the autoscaler.
@@ -50,11 +51,6 @@ func fixed(name, specs string) string {
 
 // scale returns a PreConfig in which the autoscaler acts.
 func (f fixture) scale(size string) func() { return func() { f.Clusters.Scale(id, size) } }
-
-// console returns a PreConfig that edits the cluster outside Terraform.
-func (f fixture) console(edit func(*sandbox.Cluster)) func() {
-	return func() { f.Clusters.Edit(id, edit) }
-}
 
 // leaves returns a check of a step: the writes that it made ("create", or the mask
 // of a PATCH), its one warning, and the electable nodes of each shard afterwards.
@@ -110,7 +106,7 @@ func TestAutoscalerOwnsTheSizeWhileItIsOn(t *testing.T) {
 	f := start(t)
 	const labels = `labels = { team = "shop" }`
 	west := func(enabled bool, size string, nodes int) []string {
-		return regions(scaled("west", enabled, fmt.Sprintf("instance_size = %q, node_count = %d, disk_size_gb = 45", size, nodes)))
+		return regions(scaled(enabled, fmt.Sprintf("instance_size = %q, node_count = %d, disk_size_gb = 45", size, nodes)))
 	}
 	f.run(resource.TestStep{
 		Config:        f.config("", west(true, "M30", 3)),
@@ -145,7 +141,7 @@ func TestAutoscalerOwnsTheSizeWhileItIsOn(t *testing.T) {
 
 func TestShardsAndRegionsComeAndGo(t *testing.T) {
 	f := start(t)
-	west, east := scaled("west", true, `instance_size = "M30"`), fixed("east", `instance_size = "M20", disk_size_gb = 100`)
+	west, east := scaled(true, `instance_size = "M30"`), fixed("east", `instance_size = "M20", disk_size_gb = 100`)
 	const north = `{ name = "north" }`
 	host := func(shard int) tfjsonpath.Path { return tfjsonpath.New("shards").AtSliceIndex(shard).AtMapKey("host") }
 	f.run(resource.TestStep{
@@ -174,43 +170,45 @@ func TestChangesAtTheConsoleAreCorrected(t *testing.T) {
 	f := start(t)
 	config := f.config("", regions(
 		fixed("east", `instance_size = "M20", disk_size_gb = 20`),
-		scaled("west", true, `instance_size = "M30", node_count = 3`),
+		scaled(true, `instance_size = "M30", node_count = 3`),
 	))
-	corrects := func(running string, edit func(c *sandbox.Cluster, east, west *sandbox.Region)) resource.TestStep {
-		return resource.TestStep{
-			PreConfig: f.console(func(c *sandbox.Cluster) { edit(c, &c.Shards[0].Regions[0], &c.Shards[0].Regions[1]) }),
-			Config:    config, PostApplyFunc: f.leaves("shards", quietly, running),
-		}
+	w := clitest.Serve(t, "cluster", f.rec)
+	w.Config("%s", config).Apply()
+	f.leaves("create", quietly, "east 3xM20 20GB, west 3xM30 10GB")()
+	corrects := func(running string, edit func(c *sandbox.Cluster, east, west *sandbox.Region)) {
+		t.Helper()
+		f.Clusters.Edit(id, func(c *sandbox.Cluster) { edit(c, &c.Shards[0].Regions[0], &c.Shards[0].Regions[1]) })
+		w.Converges()
+		f.leaves("shards", quietly, running)()
 	}
 	five := int64(5)
-	f.run(
-		resource.TestStep{Config: config, PostApplyFunc: f.leaves("create", quietly, "east 3xM20 20GB, west 3xM30 10GB")},
-		// The larger disk and the node count that the user left unset both stay.
-		corrects("east 5xM20 80GB, west 3xM30 10GB", func(_ *sandbox.Cluster, east, _ *sandbox.Region) {
-			east.ElectableSpecs = sandbox.Specs{InstanceSize: "M40", NodeCount: &five, DiskSizeGB: 80}
-		}),
-		// The autoscaler owns the size, and not the node count.
-		corrects("east 5xM20 80GB, west 3xM50 10GB", func(_ *sandbox.Cluster, _, west *sandbox.Region) {
-			west.ElectableSpecs.InstanceSize, west.ElectableSpecs.NodeCount = "M50", &five
-		}),
-		corrects("east 5xM20 80GB, west 3xM50 10GB", func(c *sandbox.Cluster, east, _ *sandbox.Region) {
-			stranger := *east
-			stranger.Name = "central"
-			c.Shards[0].Regions = slices.Insert(c.Shards[0].Regions, 0, stranger)
-			c.Shards = append(c.Shards, sandbox.Shard{Regions: []sandbox.Region{stranger}})
-		}),
-		// An autoscaler that the user did not ask for is turned off, and its work undone.
-		corrects("east 5xM20 80GB, west 3xM50 10GB", func(_ *sandbox.Cluster, east, _ *sandbox.Region) {
-			east.AutoScaling.Enabled, east.ElectableSpecs.InstanceSize = true, "M60"
-		}),
-	)
+
+	// The larger disk and the node count that the user left unset both stay.
+	corrects("east 5xM20 80GB, west 3xM30 10GB", func(_ *sandbox.Cluster, east, _ *sandbox.Region) {
+		east.ElectableSpecs = sandbox.Specs{InstanceSize: "M40", NodeCount: &five, DiskSizeGB: 80}
+	})
+	// The autoscaler owns the size, and not the node count.
+	corrects("east 5xM20 80GB, west 3xM50 10GB", func(_ *sandbox.Cluster, _, west *sandbox.Region) {
+		west.ElectableSpecs.InstanceSize, west.ElectableSpecs.NodeCount = "M50", &five
+	})
+	// A region and a shard that were added are removed.
+	corrects("east 5xM20 80GB, west 3xM50 10GB", func(c *sandbox.Cluster, east, _ *sandbox.Region) {
+		stranger := *east
+		stranger.Name = "central"
+		c.Shards[0].Regions = slices.Insert(c.Shards[0].Regions, 0, stranger)
+		c.Shards = append(c.Shards, sandbox.Shard{Regions: []sandbox.Region{stranger}})
+	})
+	// An autoscaler that the user did not ask for is turned off, and its work undone.
+	corrects("east 5xM20 80GB, west 3xM50 10GB", func(_ *sandbox.Cluster, east, _ *sandbox.Region) {
+		east.AutoScaling.Enabled, east.ElectableSpecs.InstanceSize = true, "M60"
+	})
 }
 
 func TestFailedHandBackIsRetriedAndADeletedClusterRecreated(t *testing.T) {
 	f := start(t)
 	off := f.config("", regions(fixed("west", `instance_size = "M30"`)))
 	f.run(resource.TestStep{
-		Config: f.config("", regions(scaled("west", true, `instance_size = "M30"`))),
+		Config: f.config("", regions(scaled(true, `instance_size = "M30"`))),
 	}, resource.TestStep{
 		PreConfig: func() {
 			f.Clusters.Scale(id, "M50")
@@ -235,16 +233,18 @@ func TestValuesThatAreUnknownUntilApply(t *testing.T) {
 		return f.config("", regions(`{ name = "west", auto_scaling = { enabled = terraform_data.late.output.enabled }, electable_specs = terraform_data.late.output.specs }`)) +
 			fmt.Sprintf("\n"+`resource "terraform_data" "late" { input = { enabled = %t, specs = { instance_size = "M30", node_count = %d } } }`, enabled, nodes)
 	}
-	f.run(
-		resource.TestStep{Config: late(true, 3), PostApplyFunc: f.leaves("create", quietly, "west 3xM30 10GB")},
-		resource.TestStep{PreConfig: f.scale("M50"), Config: late(true, 5), PostApplyFunc: f.leaves("shards", quietly, "west 5xM50 10GB")},
-		resource.TestStep{Config: late(false, 5), PostApplyFunc: f.leaves("shards", quietly, "west 5xM30 10GB")},
-	)
+	w := clitest.Serve(t, "cluster", f.rec)
+	w.Config("%s", late(true, 3)).Apply()
+	f.Clusters.Scale(id, "M50")
+	w.Config("%s", late(true, 5)).Converges()
+	f.leaves("create shards", quietly, "west 5xM50 10GB")()
+	w.Config("%s", late(false, 5)).Converges()
+	f.leaves("shards", quietly, "west 5xM30 10GB")()
 }
 
 func TestImport(t *testing.T) {
 	f := start(t)
-	shard := regions(fixed("east", "node_count = 5"), scaled("west", true, `instance_size = "M30", disk_size_gb = 40`))
+	shard := regions(fixed("east", "node_count = 5"), scaled(true, `instance_size = "M30", disk_size_gb = 40`))
 	config := f.config(`labels = { team = "shop" }`, shard, regions(`{ name = "north", read_only_specs = { node_count = 2 } }`))
 	f.run(
 		resource.TestStep{Config: config},
@@ -263,7 +263,7 @@ func TestImportLeavesAnAutoscaledClusterAlone(t *testing.T) {
 		*c = sandbox.Cluster{Name: "orders", Shards: []sandbox.Shard{{Host: "shard-0.example.com", Regions: []sandbox.Region{west}}}}
 	})
 	f.run(resource.TestStep{
-		Config: f.config("labels = {}", regions(scaled("west", true, `instance_size = "M30", disk_size_gb = 45`))) + `
+		Config: f.config("labels = {}", regions(scaled(true, `instance_size = "M30", disk_size_gb = 45`))) + `
 			import {
 				to = cluster_deployment.test
 				id = "cluster-1"
