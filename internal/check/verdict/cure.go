@@ -165,6 +165,8 @@ func cureOfDifference(a *block.Attribute, s Symptom) string {
 		return sendTheChange
 	case after == nil && !hides && !a.Sensitive:
 		return fmt.Sprintf("The server fills in a default. Add planmodifiers.KeepDefault(%s), or make the attribute Computed.", goValue(before, d))
+	case after == 0.0 && !hides && !a.Sensitive:
+		return "The server raises 0, or takes it for none and fills in a default. Add a twin with planmodifiers.EffectiveOf, or refuse 0 with a validator."
 	case isEmpty(after) && !hides && !a.Sensitive && !hasMore(before, after):
 		return "The server takes an empty value for none, and fills in a default. Refuse the empty value with a validator."
 	case hides && isMap && !a.Sensitive:

@@ -20,6 +20,7 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		{PerpetualDiff, 1, `{"size": 60}`, `{}`, "KeepDefault(types.Int64Value(60))"},
 		{PerpetualDiff, 1, `{}`, `{"force": false}`, "KeepDefault(types.BoolValue(false))"},
 		{PerpetualDiff, 1, `{"note": "basic"}`, `{"note": ""}`, "Refuse the empty value"},
+		{PerpetualDiff, 1, `{"size": 5}`, `{"size": 0}`, "EffectiveOf, or refuse 0"},
 		{PerpetualDiff, 1, `{"ids": ["b", "z"]}`, `{"ids": ["z", "b"]}`, "KeepOrder()"},
 		{PerpetualDiff, 1, `{"ids": ["a", "me"]}`, `{"ids": ["a"]}`, "PerElement()"},
 		{PerpetualDiff, 1, `{"tags": {"a": "1", "b": "2"}}`, `{"tags": {"a": "1"}}`, "PerKey()"},
