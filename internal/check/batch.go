@@ -144,14 +144,17 @@ func (l *lab) observe(ctx context.Context, specimens []*specimen, step int) erro
 	return err
 }
 
-// answersAbout returns the API's answers to the last plan, unless the copy's own
-// object was read by some other way than the proxy.
+// answersAbout returns the API's answers to the last plan, but for those about a
+// prerequisite. It returns none if the copy's own object was not read through the proxy.
 func (l *lab) answersAbout(s *specimen) (answers [][]byte) {
 	id, _ := s.attributes()["id"].(string)
 	about := false
 	for _, e := range l.lastReads {
-		about = about || id != "" && strings.Contains(e.Path, id) || strings.Contains(e.Path+string(e.Answer), s.unique)
-		answers = append(answers, e.Answer)
+		own := id != "" && strings.Contains(e.Path, id) || strings.Contains(e.Path+string(e.Answer), s.unique)
+		if own || !strings.Contains(e.Path, l.unique(0)) {
+			answers = append(answers, e.Answer)
+		}
+		about = about || own
 	}
 	if !about {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,21 +23,22 @@ func isBookkeeping(key string, value any) bool {
 
 // ServerShowsNothing reports whether a symptom of missed drift is no fault, because
 // the API neither names the attribute nor answers differently once it has changed.
+// An attribute with which Read asks nothing at all is the provider's own too.
 func ServerShowsNothing(s Symptom) bool {
 	if s.Kind != MissedDrift {
 		return false
 	}
 	before, after := s.Trial.Steps[s.Step-1].Answers, s.Trial.Steps[s.Step].Answers
-	if len(before) == 0 || len(after) == 0 {
+	if len(before) == 0 && len(after) == 0 {
 		return false
 	}
 	name := plainName(s.Trial.Probe.Attribute.Name)
-	for _, answer := range after {
+	for _, answer := range slices.Concat(before, after) {
 		if strings.Contains(plainName(string(answer)), `"`+name+`"`) {
 			return false
 		}
 	}
-	return maps.Equal(facts(before), facts(after))
+	return len(before) == 0 || len(after) == 0 || maps.Equal(facts(before), facts(after))
 }
 
 // plainName takes force_destroy, force-destroy and forceDestroy for one name.

@@ -109,6 +109,8 @@ func (j *jury) weigh(s Symptom) (kind Kind, path string, stands bool) {
 		return s.Kind, s.Path, false // the probe that ends with this step knows more
 	case s.Kind == MissedDrift:
 		return s.Kind, s.Path, j.blind(s)
+	case s.Kind == ImportGap && j.ridesAlong(s):
+		return s.Kind, s.Path, false
 	case p.Unknown && s.Kind != Leak && s.Kind != Crash:
 		return UnknownValue, p.Path(), j.worksAsLiteral(s)
 	}
@@ -117,6 +119,18 @@ func (j *jury) weigh(s Symptom) (kind Kind, path string, stands bool) {
 
 func (j *jury) has(t *Trial, kind Kind, path string) bool {
 	return slices.ContainsFunc(j.symptoms[t], func(s Symptom) bool { return s.Kind == kind && s.Path == path })
+}
+
+// ridesAlong reports whether an import lacks only a zero default, which the subject's
+// own import does not miss. SDKv2 shows such a change only beside another.
+func (j *jury) ridesAlong(s Symptom) bool {
+	d, base := s.Difference, j.trials[0]
+	if d == nil || d.Replaces || d.Before != nil || !isEmpty(d.After) || d.Attribute.Parent != j.schema || len(base.Steps) == 0 {
+		return false
+	}
+	unset := s.Trial.Probe.Steps[0].Get(d.Attribute) == nil && base.Probe.Steps[0].Get(d.Attribute) == nil
+	imported := base.Steps[0].Import
+	return unset && imported != nil && !imported.Failed() && !j.has(base, ImportGap, s.Path)
 }
 
 // worksAsLiteral reports whether the same steps were made with literals, and went better.

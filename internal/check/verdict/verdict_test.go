@@ -127,6 +127,24 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestDefaultThatShowsOnlyBesideAnotherChangeIsNoImportGap(t *testing.T) {
+	both := trialOf("note", imported(update(`{}`, `{"note": "a", "size": 0}`)))
+	for name, c := range map[string]struct {
+		ofSubject *Plan
+		want      []string
+	}{
+		"the subject imports cleanly": {&Plan{}, []string{"import-gap note"}},
+		"the subject lacks it too":    {update(`{}`, `{"size": 0, "password": "x"}`), []string{"import-gap note", "import-gap size"}},
+		"the subject is not imported": {nil, []string{"import-gap note", "import-gap size"}},
+	} {
+		base := subject("create")
+		base.Steps[0].Import = c.ofSubject
+		if got := judged(base, both); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestGoneIsAFaultOnlyIfThereIsARemoteObject(t *testing.T) {
 	if got := judged(subject(""), trialOf("note", made(), drifted(&Plan{}))); len(got) > 0 {
 		t.Errorf("with no sign of a server, got %q", got)
@@ -175,5 +193,14 @@ func TestServerShowsNothing(t *testing.T) {
 	}
 	if ServerShowsNothing(Symptom{Kind: MissedDrift, Trial: trialOf("force", made(), made()), Step: 1}) {
 		t.Error("no answers at all are taken for evidence")
+	}
+	// A flag may turn Read off.
+	for answer, want := range map[string]bool{`{"id": 1}`: true, `{"force": false}`: false} {
+		asked := &Step{Answers: [][]byte{[]byte(answer)}}
+		for _, trial := range []*Trial{trialOf("force", made(), asked), trialOf("force", asked, made())} {
+			if got := ServerShowsNothing(Symptom{Kind: MissedDrift, Trial: trial, Step: 1}); got != want {
+				t.Errorf("%s in only one step: got %t", answer, got)
+			}
+		}
 	}
 }
