@@ -3,7 +3,7 @@ TESTFLAGS ?=
 STEPS ?= 1000
 SEED ?= 100
 
-.PHONY: demo test sandbox lint histories walk mutants fuzz bench
+.PHONY: demo test sandbox lint checks histories walk mutants fuzz bench
 
 # STORY picks examples, for example: make demo STORY=secrets
 demo:
@@ -21,6 +21,11 @@ lint:
 	go -C examples vet ./...
 	lint=$$(scripts/tool golangci-lint 2.12.2) && "$$lint" run ./... && cd examples && "$$lint" run ./...
 
+# These need Vault: scripts/with-vault make checks
+checks:
+	scripts/with-cli go test -timeout 20m ./cmd/providercheck -run 'Released|Written' -long
+	scripts/with-cli go -C examples test -timeout 20m ./internal/checked -long
+
 histories:
 	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -steps $(STEPS)
 
@@ -35,4 +40,4 @@ fuzz:
 	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m
 
 bench:
-	go test -p 1 -run '^$$' -bench . -timeout 60m ./...
+	scripts/with-cli go test -p 1 -run '^$$' -bench . -timeout 60m ./...
