@@ -72,7 +72,8 @@ func Supersedes(sibling string) TrackOption {
 // The next update, whatever it is for, removes the old digest and records a new one.
 // If the secret is not configured then, or is another one that ignore_changes holds
 // back, nothing can be recorded, and the next value is sent once. Keep the option
-// for as long as users may upgrade from that release.
+// for as long as users may upgrade from that release. A move from another resource
+// type carries the old digest along.
 func Inherit(privateKey string, matches func(stored []byte, secret string) bool) TrackOption {
 	return option(func(o *options) { o.inherits, o.oldKey, o.matches = true, privateKey, matches })
 }

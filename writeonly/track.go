@@ -132,7 +132,7 @@ func (t *tracker) rule(ctx context.Context) rule.Rule {
 		}
 	}
 
-	version := rule.Claim{Attribute: t.version, Group: "a version without KeepVersion"}
+	version := rule.Claim{Attribute: t.version, Unanswered: true, Group: "a version without KeepVersion"}
 	if t.keepVersion {
 		version.Group = "a version with KeepVersion"
 	}

@@ -85,6 +85,26 @@ func TestChangedValueIsSentOnce(t *testing.T) {
 	r.ExpectNoWarning(t)
 }
 
+func TestVersionSurvivesInAnObjectThatTheServerLeavesOut(t *testing.T) {
+	r := start(t, &cloudtest.Cloud{
+		Attributes: attributes{"auth": schema.SingleNestedAttribute{
+			Optional: true, PlanModifiers: []planmodifier.Object{planmodifiers.KeepEmpty()}, Attributes: account().Attributes,
+		}},
+		Answer: func(answer object) { delete(answer, "auth") },
+	})
+	r.Set(`auth = {` + setOne + `, revision = 1}`).Converges()
+	r.Set(`auth = {` + setTwo + `, revision = 2}`).Converges()
+	r.Set(`auth = {` + setTwo + `}`).Converges()
+	r.Set(`auth = {` + setOne + `}`).Converges()
+	var secrets []any
+	for _, request := range r.Requests() {
+		secrets = append(secrets, request["auth"].(object)["secret"])
+	}
+	if !slices.Equal(secrets, []any{one, two, two, one}) {
+		t.Errorf("sent %v", secrets)
+	}
+}
+
 func TestGeneratedPasswordConvergesWithAVersion(t *testing.T) {
 	t.Parallel()
 	for name, version := range map[string]schema.Attribute{

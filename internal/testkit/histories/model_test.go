@@ -156,7 +156,6 @@ func (w *world) prepare(s step) script {
 		if w.moves++; w.origin == created {
 			w.origin = moved
 		}
-		maps.DeleteFunc(w.notes, func(_ string, n note) bool { return n.inherited }) // The author's own keys stay behind.
 	case s.has(replaces):
 		sc.replace = true
 	}
