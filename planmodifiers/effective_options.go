@@ -84,7 +84,8 @@ func FillOnImport() EffectiveOption {
 //   - the twin is unknown in every update.
 //
 // Create sends the request, and so do the updates that turn the flag on and off.
-// [Changed] always has the request in the update that turns it off.
+// [Changed] always has the request in the update that turns it off. If someone turns it
+// off outside Terraform, a value that does not satisfy the request is drift.
 //
 // The flag is looked for beside the request, and then in each object further out,
 // and its name may lead through single nested objects, as "autoscaling.enabled" does.

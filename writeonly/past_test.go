@@ -44,6 +44,31 @@ func returning(opts ...writeonly.TrackOption) *cloudtest.Cloud {
 	return c
 }
 
+func TestSecretThatShiftsToAnotherPositionStaysOutOfState(t *testing.T) {
+	r := start(t, &cloudtest.Cloud{
+		Attributes: attributes{"users": schema.ListNestedAttribute{
+			Optional: true, PlanModifiers: []planmodifier.List{planmodifiers.ByPosition()},
+			NestedObject: schema.NestedAttributeObject{Attributes: returning().Attributes},
+		}},
+		Answer: func(answer object) {
+			for _, user := range cloudtest.Objects(answer["users"]) {
+				if secret := user["secret"]; secret != nil {
+					user["password"], user["secret"] = secret, nil
+				}
+			}
+		},
+	})
+	r.Set(`users = [{password = "in the open"}, {` + setOne + `}]`).Converges()
+	r.Edit("1", func(stored object) { stored["users"] = stored["users"].([]any)[1:] })
+	r.Apply("-refresh-only")
+	if strings.Contains(string(r.Read("terraform.tfstate")), one) {
+		t.Error("the second user's secret is stored as the first one's password")
+	}
+	r.Plans("update")
+	r.Converges(clitest.PlanFile)
+	cloudtest.Expect(t, "the first user", cloudtest.Objects(r.Stored("1")["users"])[0], object{"password": "in the open"})
+}
+
 // withoutRule turns a cloud into a release that sends the secret when its version changes.
 func withoutRule(c *cloudtest.Cloud) *cloudtest.Cloud {
 	c.Attributes["secret"] = schema.StringAttribute{Optional: true, WriteOnly: true}

@@ -138,14 +138,15 @@ func (t *tracker) guardOrdinary(in rule.Input, entry record.Entry, out *rule.Out
 	if t.ordinary == nil {
 		return
 	}
+	// A crash may have lost the update that moved the user to the write-only attribute.
+	lost := entry == record.Entry{} && in.Origin != rule.Created && t.hadOrdinary(in)
+	// If someone has removed an element, this place has the next one's secret.
+	shifted := t.positional && (in.Origin != rule.Imported || in.Entry.Imported)
 	switch ordinary := in.Siblings.Of(t.ordinary); {
 	case t.inUseBy(in, entry):
 		out.Set(t.ordinary, ordinary.Prior)
-	case entry == record.Entry{} && in.Origin != rule.Created && t.hadOrdinary(in) &&
-		!ordinary.Relation.Unanswered() && !value.Equal(ordinary.Prior, ordinary.Answer):
-		// A crash may have lost the update that moved the user to the write-only attribute.
-		// Null shows the drift as well as the new value would.
-		out.SetNull(t.ordinary)
+	case (lost || shifted) && !ordinary.Relation.Unanswered() && !value.Equal(ordinary.Prior, ordinary.Answer):
+		out.SetNull(t.ordinary) // That shows the drift as well as the new value would.
 	}
 }
 

@@ -13,9 +13,11 @@ func (f *nest) enter(s *site, key any, index int) *site {
 	child := newSite(s.call, prior)
 	child.address, child.top, child.key = address, s.topOr(f.id), key
 	child.moved = s.moved || f.Layout == keyedList && was != index
-	if child.found = s.notes[address].found; f.Layout == single {
-		child.fresh, child.found = s.fresh, s.found // It is no element.
+	child.found, child.newly = s.notes[address].found, s.notes[address].found && s.notes[address].foundIn == s.reads
+	if f.Layout == single {
+		child.fresh, child.found, child.newly = s.fresh, s.found, s.newly // It is no element.
 	}
+	child.indexed = s.indexed || f.Layout == positional
 	child.inSet = s.inSet || f.Layout == keyedSet
 	child.absent = prior == nil
 	child.fresh = child.fresh && child.absent
@@ -57,7 +59,7 @@ func (f *nest) refresh(s *site) {
 	for i, e := range answered {
 		child := f.enter(s, e.key, i)
 		if child.answer = e.object; child.fresh && f.Layout != single {
-			child.found, s.notes[child.address] = true, note{found: true}
+			child.found, s.notes[child.address] = true, note{found: true, foundIn: s.reads + 1}
 		}
 	}
 	s.state[f.id] = f.each(s, field.refresh, stateOf, like)

@@ -82,7 +82,7 @@ func (f *pair) refresh(s *site) {
 		s.remember(f.id, note{filled: true})
 	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.Shared:
 		request = now
-	case !seen, f.owned(s.answer), f.Same.alike(before, now), f.satisfies(request, now):
+	case !seen, f.owned(s.answer), f.Same.alike(before, now) && !f.owned(s.prior), f.satisfies(request, now):
 	case f.Shared:
 		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
 		request = f.corrected(request, now, moved)
@@ -170,6 +170,9 @@ func (f *pair) widen(s *site) {
 
 func (f *pair) send(s *site) {
 	request, effective := orNull(s.plan[f.id]), s.prior[f.twin()]
+	if f.SendEdits && s.found && s.prior[f.id] == nil && request != nil && !equal(request, effective) {
+		s.open = "the docs do not say whether the first request for an element that Read found is an edit"
+	}
 	switch {
 	case s.root.fresh:
 	case f.Replaces && s.plan[f.id] != nil && effective != nil:

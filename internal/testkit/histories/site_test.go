@@ -18,6 +18,7 @@ const (
 // A note is what the docs say that the library remembers of an attribute or an element.
 type note struct {
 	found     bool // an element that Read found
+	foundIn   int  // in which Read, counting from 1
 	seen      bool // a twin that the rule has seen
 	filled    bool // a request that FillOnImport stored
 	owed      bool // a rotation that failed
@@ -55,7 +56,9 @@ type site struct {
 	fresh   bool   // it is, or is part of, a new resource or a new element
 	moved   bool   // it, or an object around it, has another index than in state
 	found   bool   // Read found it, and no apply made it
+	newly   bool   // it was the last Read that found it
 	inSet   bool
+	indexed bool // it, or an object around it, is known only by its position
 
 	config, prior, plan, request, answer, state object
 

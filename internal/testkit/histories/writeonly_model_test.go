@@ -24,7 +24,8 @@ func (f *tracked) refresh(s *site) {
 	}
 	n, inUse := s.note(f.id), f.inUse(s)
 	// A crash may have lost the update that sent a write-only value.
-	mayLeak := s.origin == unrecorded && s.reads == 0 && n.status == nothingRecorded && !equal(s.prior[f.old()], s.answer[f.old()])
+	lost := s.origin == unrecorded && s.reads == 0 && n.status == nothingRecorded
+	mayLeak := (lost || s.indexed && !s.root.absent) && !equal(s.prior[f.old()], s.answer[f.old()])
 	if f.Supersedes && !inUse && !mayLeak {
 		s.state[f.old()] = s.answer[f.old()]
 	}
@@ -96,7 +97,7 @@ func (f *tracked) judge(s *site) verdict {
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.origin == imported):
+	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.newly || s.origin == imported):
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted

@@ -101,4 +101,9 @@ var pastFaults = []mutant{{
 	from:     "c.scrub(c.config, c.prior, state.Raw)",
 	to:       "c.scrub(c.config, c.prior)",
 	caughtBy: in(".", "TestSecretIsScrubbedInEveryMethodAndForm"),
+}, {
+	name: "ShiftedSecretLeaks", file: "writeonly/tracker_apply.go",
+	from:     "shifted := t.positional &&",
+	to:       "shifted := false &&",
+	caughtBy: in("writeonly", "TestSecretThatShiftsToAnotherPositionStaysOutOfState"),
 }}
