@@ -56,6 +56,9 @@ func (f *nest) refresh(s *site) {
 	} else if _, ruleless := f.canonical(s.prior[f.id]); f.Same.Empty && f.Layout == single && s.answer[f.id] == nil && !ruleless {
 		s.open = "to KeepEmpty, an object that is gone may look like one whose secrets the API leaves out"
 	}
+	if f.Layout == positional && f.shiftsASpelling(f.elements(s.prior[f.id]), answered) {
+		s.open = "the docs do not say whether the user's spelling follows an element that shifts"
+	}
 	for i, e := range answered {
 		child := f.enter(s, e.key, i)
 		if child.answer = e.object; child.fresh && f.Layout != single {
@@ -66,6 +69,22 @@ func (f *nest) refresh(s *site) {
 	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
 		s.state[f.id] = nil // It held nothing but masks.
 	}
+}
+
+// shiftsASpelling reports whether a value that has drifted is another element's, respelled.
+func (f *nest) shiftsASpelling(prior, answered []element) bool {
+	for _, inner := range f.fields {
+		e, ok := inner.(*equivalent)
+		for i := 0; ok && i < len(answered); i++ {
+			now := answered[i].object[e.id]
+			same := func(was element) bool { return e.Same.alike(was.object[e.id], now) }
+			respelled := func(was element) bool { return same(was) && !equal(was.object[e.id], now) }
+			if (i >= len(prior) || !same(prior[i])) && now != nil && slices.ContainsFunc(prior, respelled) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // blank is isEmpty, for which a default under KeepDefault is as good as null.

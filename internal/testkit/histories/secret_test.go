@@ -156,6 +156,10 @@ func (f *secret) refresh(s *site) {
 		kept = nil
 		s.remember(f.id, note{status: drifted})
 	}
+	if n := s.note(f.id); f.Hiding == partly {
+		n.masked = entries(answer)["k"] != nil && entries(kept)["k"] == nil
+		s.remember(f.id, n)
+	}
 	s.state[f.id] = kept
 }
 
@@ -173,7 +177,7 @@ func (f *secret) propose(s *site) {
 	s.plan[f.id] = f.Same.planned(s, f.id)
 	switch {
 	case !f.Replaces, s.fresh, s.config[f.id] == nil, !s.changes(f.id):
-	case f.unseen(s) && s.adopted() && s.note(f.id).status != drifted:
+	case f.unseen(s) && (s.adopted() || s.note(f.id).masked) && s.note(f.id).status != drifted:
 		s.warn(map[bool]string{false: adoptedSecret, true: adoptedValue}[f.Public], f.id)
 	default:
 		s.replace = true

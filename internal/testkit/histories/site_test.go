@@ -20,6 +20,7 @@ type note struct {
 	found     bool // an element that Read found
 	foundIn   int  // in which Read, counting from 1
 	seen      bool // a twin that the rule has seen
+	masked    bool // the API masks an entry that state lacks
 	filled    bool // a request that FillOnImport stored
 	owed      bool // a rotation that failed
 	unsure    dict // the shared members that a failed Update tried to add
@@ -82,7 +83,15 @@ func (s *site) at(r ref) *site {
 	return s
 }
 
-func (s *site) changes(id string) bool { return !s.same[id].unedited(s.plan[id], s.prior[id]) }
+func (s *site) changes(id string) bool {
+	plain := func(v any) any {
+		if m, ok := v.(dict); ok && s.same[id].Empty {
+			return entries(m) // To KeepEmpty a null entry is none.
+		}
+		return v
+	}
+	return !s.same[id].unedited(plain(s.plan[id]), plain(s.prior[id]))
+}
 
 func (s *site) anyChanges(inputs []ref) bool {
 	return slices.ContainsFunc(inputs, func(r ref) bool { return s.at(r).changes(r.id) })

@@ -103,7 +103,7 @@ func (f *tracked) judge(s *site) verdict {
 		return doubted
 	case sameVersion && !n.counted && f.otherKeys(s, n.keys) && v == unknown:
 		return doubted
-	case sameVersion && f.otherKeys(s, n.keys):
+	case (sameVersion || v != unknown) && f.otherKeys(s, n.keys):
 		return changed
 	case n.counted && !f.automatic(s) && compared(n.sent) == unchanged && !sameVersion:
 		return doubted // Adding a version replaces nothing by itself.
