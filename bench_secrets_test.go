@@ -28,13 +28,13 @@ const token = "tok-4f9c1b7e2a6d8035c7e1"
 // emptyPlan creates an object. It returns a function that makes the calls of an empty
 // plan of that many such objects: for each a validation, a Read and a plan.
 func emptyPlan(b *testing.B, objects int, attrs attributes, config cloudtest.Object, wrapped bool, secrets ...path.Path) func() {
-	f := factory(fake.Resource{Attributes: attrs, OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	f := fake.Resource{Attributes: attrs, OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 		resp.State.Raw = req.Plan.Raw
 		for _, p := range secrets {
 			_, diags := writeonly.Get[attr.Value](ctx, req, p)
 			resp.Diagnostics.Append(diags...)
 		}
-	}}.New)
+	}}.New
 	if wrapped {
 		f = wrap(f)
 	}

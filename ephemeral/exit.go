@@ -35,7 +35,7 @@ const (
 // revoked is only logged, because no diagnostic can be sent any more.
 func (k *Keeper) Run(ctx context.Context, serve func(context.Context) error) error {
 	if k == nil {
-		return errors.New(mistake.Summary + ": Run was called on a nil Keeper: make one with new(expiry.Keeper)")
+		return fmt.Errorf("%s: Run was called on a nil Keeper: make one with new(expiry.Keeper)", mistake.Summary)
 	}
 	if startedByCLI() {
 		k.test.Store(newTestCommand(os.Getppid(), commandLine(os.Getppid())))

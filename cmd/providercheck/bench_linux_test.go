@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -19,7 +20,7 @@ func BenchmarkCheck(b *testing.B) {
 			bench := simple(b, fmt.Sprint("faulty_wide", attributes))
 			for b.Loop() {
 				cmd := exec.Command(os.Args[0], bench.args("-json", "-auto-approve")...)
-				cmd.Env = append(bench.env, "PROVIDERCHECK_TEST_MAIN=1")
+				cmd.Env = slices.Concat(bench.env, []string{"PROVIDERCHECK_TEST_MAIN=1"})
 				out, err := cmd.Output()
 				var r report.Report
 				if err != nil || json.Unmarshal(out, &r) != nil || len(r.Reached) != attributes {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,7 +19,7 @@ func TestCtrlCDuringACreateLeavesNothing(t *testing.T) {
 	scratch := t.TempDir()
 	var stderr strings.Builder
 	cmd := exec.Command(os.Args[0], b.args("-auto-approve")...)
-	cmd.Env, cmd.Stderr = append(b.env, "PROVIDERCHECK_TEST_MAIN=1", "TMPDIR="+scratch), &stderr
+	cmd.Env, cmd.Stderr = slices.Concat(b.env, []string{"PROVIDERCHECK_TEST_MAIN=1", "TMPDIR=" + scratch}), &stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	started := make(chan struct{})
 	b.api.OnCreate = func(created int) {
@@ -55,7 +56,7 @@ func TestKeptStateAndItsCommandFinishTheJob(t *testing.T) {
 
 	b.api.Lock(false)
 	cmd := exec.Command("sh", "-c", o.Kept.Command)
-	cmd.Env, cmd.Stdin = append(b.env, "CHECKPOINT_DISABLE=1"), strings.NewReader("yes\n")
+	cmd.Env, cmd.Stdin = slices.Concat(b.env, []string{"CHECKPOINT_DISABLE=1"}), strings.NewReader("yes\n")
 	if out, err := cmd.CombinedOutput(); err != nil || len(b.api.Names()) > 0 {
 		t.Errorf("%v, and %q are left:\n%s", err, b.api.Names(), out)
 	}

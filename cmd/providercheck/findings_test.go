@@ -32,11 +32,11 @@ func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
 			t.Errorf("%s has %d steps, want %d", o.Findings[i], len(o.Findings[i].Steps), want.steps)
 		}
 	}
-	writtenTestsFail(t, b, tests, len(o.Findings))
+	writtenTestsFail(t, tests, len(o.Findings))
 }
 
 // writtenTestsFail compiles the tests in dir and, with -long, runs them.
-func writtenTestsFail(t *testing.T, b *bench, dir string, want int) {
+func writtenTestsFail(t *testing.T, dir string, want int) {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		text, err := os.ReadFile(filepath.Join("../..", name))
 		must(t, err)
