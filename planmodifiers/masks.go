@@ -2,6 +2,7 @@ package planmodifiers
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -56,6 +57,22 @@ func unmask(prior, answer tftypes.Value, masked func(string) bool) (_ tftypes.Va
 		return prior, whole // An empty map would differ from an unset one.
 	}
 	return value.Rebuild(kept, entries), whole
+}
+
+var commonMask = regexp.MustCompile(`(?i)\*\*\*|•••|^xxxx|^[\W_]*(redacted|hidden|masked)[\W_]*$`)
+
+// withoutOldMasks returns a prior value without what looks like a mask or a blank that
+// a release without the rule stored, and whether there was none. own may be nil. A wrong
+// guess here costs a warning, where a mask that is missed destroys the object.
+func withoutOldMasks(prior tftypes.Value, own func(string) bool) (_ tftypes.Value, whole bool) {
+	masked := func(s string) bool { return commonMask.MatchString(s) || own != nil && own(s) }
+	switch s, isString := value.String(prior); {
+	case isString && s == "":
+		return tftypes.Value{}, false
+	case holdsMask(prior, masked):
+		return unmask(tftypes.Value{}, prior, masked)
+	}
+	return prior, true
 }
 
 func holdsMask(v tftypes.Value, masked func(string) bool) bool {

@@ -97,6 +97,9 @@ func DependsOn(inputs ...path.Expression) Option {
 //   - the first value given to an object that was imported, moved, created before the
 //     resource had rules or caught in a crash, or to an element that Read found. Such an
 //     object may have the value already. On any other, a first value replaces it.
+//     For a preserved value, that includes one whose state has "" or what looks like a
+//     mask: text that has *** or ••• in it, begins with xxxx, is only the word "redacted",
+//     "hidden" or "masked", or that [OnlyMasked] accepts.
 //
 // It cannot see into a list or object that is unknown as a whole. If a change
 // turns up there during apply, that stops with "inconsistent final plan" before

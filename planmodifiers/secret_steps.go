@@ -38,7 +38,11 @@ func (p *preserved) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 		return out
 	}
 	edited := in.Edited(ctx)
-	if in.Entry.Seen {
+	whole := true
+	if in.Origin.Adopted() {
+		in.Prior, whole = withoutOldMasks(in.Prior, p.masked)
+	}
+	if in.Entry.Seen || !whole {
 		// State lacks some masked entries, so their first values are no change.
 		in.Plan = onlyKnownTo(in.Prior, in.Plan)
 	}

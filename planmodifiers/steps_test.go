@@ -157,10 +157,26 @@ func TestStepsOfPreserveSecret(t *testing.T) {
 
 	b = ruletest.Bind(t, attributes{"key": optional(planmodifiers.Preserve(planmodifiers.ReplaceOnChange()), planmodifiers.KeepSpelling(strings.EqualFold))}, "key")
 	b.Check(stepRows{
-		"an edit replaces":      row(b.Decide, editing(key("a"), key("b")), outcome{Replace: true}),
-		"a respelling does not": row(b.Decide, editing(key("a"), key("A")), outcome{}),
-		"nor does import":       row(b.Decide, from(rule.Imported, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"nor a crash":           row(b.Decide, from(rule.Unrecorded, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"an edit replaces":               row(b.Decide, editing(key("a"), key("b")), outcome{Replace: true}),
+		"a respelling does not":          row(b.Decide, editing(key("a"), key("A")), outcome{}),
+		"nor does import":                row(b.Decide, from(rule.Imported, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor a crash":                    row(b.Decide, from(rule.Unrecorded, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor an older release's mask":    row(b.Decide, from(rule.Unrecorded, editing(key("****1234"), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor its word for one":           row(b.Decide, from(rule.Unrecorded, editing(key("<HIDDEN>"), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor its blank":                  row(b.Decide, from(rule.Unrecorded, editing(key(""), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"but its real value does":        row(b.Decide, from(rule.Unrecorded, editing(key("hidden-service"), key("b"))), outcome{Replace: true}),
+		"and so do the user's own stars": row(b.Decide, editing(key("a***"), key("b")), outcome{Replace: true}),
+	})
+
+	b = ruletest.Bind(t, attributes{"key": schema.MapAttribute{Optional: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{
+		planmodifiers.Preserve(planmodifiers.ReplaceOnChange(), planmodifiers.OnlyMasked(func(answer string) bool { return answer == "(unset)" })),
+	}}}, "key")
+	older := func(planned object) given {
+		return from(rule.Unrecorded, editing(key(object{"pw": "(unset)", "host": "a"}), key(planned)))
+	}
+	b.Check(stepRows{
+		"a masked entry replaces nothing": row(b.Decide, older(object{"pw": "s", "host": "a"}), outcome{Says: "Value Adopted Unchecked"}),
+		"an edit beside it does":          row(b.Decide, older(object{"pw": "s", "host": "b"}), outcome{Replace: true}),
 	})
 
 	b = ruletest.Bind(t, attributes{"turn": optional(), "key": sensitive(computed(planmodifiers.PreserveSecret(planmodifiers.DependsOn(path.MatchRoot("turn")))))}, "key")

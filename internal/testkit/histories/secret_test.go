@@ -166,7 +166,7 @@ func (f *secret) refresh(s *site) {
 // unseen reports whether all that differs is what the API hides, and state lacks.
 func (f *secret) unseen(s *site) bool {
 	if f.Hiding != partly || s.prior[f.id] == nil {
-		return s.prior[f.id] == nil
+		return s.prior[f.id] == nil || s.prior[f.id] == ""
 	}
 	visible := entries(s.plan[f.id])
 	delete(visible, "k")

@@ -77,8 +77,7 @@ func secretStories() []story {
 
 func fixedStories() []story {
 	sealed := masked("PreserveSecret with ReplaceOnChange", planmodifiers.PreserveSecret(planmodifiers.ReplaceOnChange()), course{later: replace(key("two"))})
-	// A mask in state cannot be told from another secret.
-	sealedAnswer := sealed.naively(course{upgrade: replace(key("one"))})
+	sealedAnswer := sealed.naively(course{upgrade: update(nil, "Secret Adopted Unchecked")})
 	sealed.laterConfig = `key = "two"`
 
 	image := story{
