@@ -125,7 +125,8 @@ func TestHashingWaitsForATurn(t *testing.T) {
 }
 
 func TestFIPSModeUsesPBKDF2(t *testing.T) {
-	if !fips140.Enabled() {
+	// A boringcrypto build cannot enter FIPS mode, and needs none.
+	if !approvedOnly() && !fips140.Enabled() {
 		again := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 		again.Env = append(os.Environ(), "GODEBUG=fips140=only")
 		if out, err := again.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
