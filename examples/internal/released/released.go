@@ -5,8 +5,10 @@ package released
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
@@ -21,7 +23,12 @@ func PlansNothing(t *testing.T, w *clitest.Workspace, provider string) {
 	}
 	w.Config("%s\n%s", provider, read(t, "testdata/released.tf")).Apply()
 	for _, name := range states {
-		if err := w.Write("terraform.tfstate", read(t, name)); err != nil {
+		state := read(t, name)
+		if !w.CLI.Supports(cli.Ephemeral) {
+			// A newer CLI wrote the file, and listed the schema's Sensitive attributes. An old one plans to unlist them.
+			state = strings.ReplaceAll(state, `"sensitive_attributes"`, `"ignored"`)
+		}
+		if err := w.Write("terraform.tfstate", state); err != nil {
 			t.Fatal(err)
 		}
 		if out := w.NoChanges("-refresh=false") + w.NoChanges(); clitest.Contains(out, "Warning:") {
