@@ -81,7 +81,7 @@ func (m *Module) Mirror(scratch string) (string, error) {
 	files := m.contents()
 	files["providercheck_override.tf"] = m.overrides()
 
-	// A module that reaches for "../shared" needs its neighbours as well.
+	// A module that reaches for "../modules" needs its neighbours as well.
 	height := 0
 	for _, text := range files {
 		for _, up := range upwards.FindAllString(text, -1) {
