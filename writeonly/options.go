@@ -52,7 +52,8 @@ func AssumeSent() TrackOption {
 // While [InUse] is true, whatever Read stores in the ordinary attribute is ignored.
 // If nothing is recorded of the object, as after a crash, a new value there may be the
 // write-only one, so the first Read stores null, which shows as drift all the same.
-// So does every Read in a list with ByPosition, where the value may be another element's.
+// In a list with ByPosition a new value may be another element's, so there every Read
+// but an import's does the same.
 // If the ordinary attribute has a Default, that stands for no value, and is null in
 // planmodifiers.PlanToSend for a user of the write-only one.
 //

@@ -107,23 +107,8 @@ func (t *tracker) bindOrdinary(ctx context.Context) (err error) {
 	if o.WriteOnly || !o.Optional || o.ProviderChooses() || !o.Type.TerraformType(ctx).Equal(t.secret.Type.TerraformType(ctx)) {
 		return fmt.Errorf("supersedes %s: make that an ordinary Optional attribute of the same type, which is Computed only if it has a Default", t.supersedes)
 	}
-	t.unset, t.positional = o.Default(ctx), byPosition(ctx, o)
+	t.unset = o.Default(ctx)
 	return nil
-}
-
-// byPosition reports whether a list around the attribute has planmodifiers.ByPosition.
-func byPosition(ctx context.Context, a *attribute) bool {
-	for outer := a.Parent; outer != nil; outer = outer.Parent {
-		for _, d := range rule.On(outer) {
-			if d.Terms == nil {
-				continue
-			}
-			if terms, err := d.Terms(ctx, outer); err == nil && terms.ByPosition {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (t *tracker) checkInherit(ctx context.Context) error {

@@ -21,7 +21,6 @@ type tracker struct {
 	ordinary        *attribute    // the one superseded; may be nil
 	unset           tftypes.Value // the Default of that
 	typeMark        string
-	positional      bool // It is inside a list whose elements are known only by their places.
 }
 
 func (t *tracker) decide(ctx context.Context, in rule.Input) (out rule.Outcome) {

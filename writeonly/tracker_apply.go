@@ -141,7 +141,7 @@ func (t *tracker) guardOrdinary(in rule.Input, entry record.Entry, out *rule.Out
 	// A crash may have lost the update that moved the user to the write-only attribute.
 	lost := entry == record.Entry{} && in.Origin != rule.Created && t.hadOrdinary(in)
 	// If someone has removed an element, this place has the next one's secret.
-	shifted := t.positional && (in.Origin != rule.Imported || in.Entry.Imported)
+	shifted := in.Positional && (in.Origin != rule.Imported || in.Entry.Imported)
 	switch ordinary := in.Siblings.Of(t.ordinary); {
 	case t.inUseBy(in, entry):
 		out.Set(t.ordinary, ordinary.Prior)

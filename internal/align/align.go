@@ -56,10 +56,11 @@ type Object struct {
 	Key, PriorKey string
 
 	// Each of these holds if it does for an object further out.
-	New       bool // It is an element that the prior state lacks, or the resource is new.
-	Shifted   bool // It is a list element whose index changed.
-	Guessed   bool // It is in a list or set whose elements have no declared identity.
-	Unmatched bool // Its configuration could not be found.
+	New        bool // It is an element that the prior state lacks, or the resource is new.
+	Shifted    bool // It is a list element whose index changed.
+	Positional bool // It is in a list whose elements are declared to be known by their index.
+	Guessed    bool // It is in a list or set whose elements have no declared identity.
+	Unmatched  bool // Its configuration could not be found.
 
 	tree                *tree
 	config, prior, plan holder

@@ -30,7 +30,7 @@ func (o *Object) split(p Place) (objects []*Object) {
 		inner := &Object{
 			tree: o.tree, Of: p.Attribute, Parent: o, At: at, Key: key, PriorKey: key,
 			New:     o.New || prior.IsNull() && p.Nesting != schematree.Single,
-			Shifted: o.Shifted, Guessed: o.Guessed, Unmatched: o.Unmatched,
+			Shifted: o.Shifted, Positional: o.Positional, Guessed: o.Guessed, Unmatched: o.Unmatched,
 		}
 		if !p.Plan.IsKnown() {
 			plan = value.Unknown()
@@ -68,6 +68,7 @@ func (o *Object) split(p Place) (objects []*Object) {
 	case p.Nesting == schematree.List:
 		for i, element := range elements {
 			inner := add(value.Step{Index: i}, strconv.Itoa(i), value.Element(p.Config, i), value.Element(p.Prior, i), value.Element(p.Plan, i), element)
+			inner.Positional = inner.Positional || relation.ByPosition
 			inner.Guessed = inner.Guessed || !relation.ByPosition
 		}
 	default: // Neither we nor the framework can find an element of a set with no key.

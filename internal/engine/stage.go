@@ -156,7 +156,7 @@ func (s *site) Address(a *attribute) string { return s.object.Place(a).Address()
 func (s *site) values(p align.Place) rule.Values {
 	v := rule.Values{
 		Attribute: p.Attribute, Relation: s.call.Relations[p.Attribute],
-		Config: p.Config, Prior: p.Prior, Plan: p.Plan, Added: p.Added, Shifted: p.In.Shifted,
+		Config: p.Config, Prior: p.Prior, Plan: p.Plan, Added: p.Added, Shifted: p.In.Shifted, Positional: p.In.Positional,
 	}
 	if !p.In.Planning() {
 		v.Answer = p.Value

@@ -46,8 +46,9 @@ type Values struct {
 	// Answer is what the author's Create, Read or Update stored.
 	Answer tftypes.Value
 
-	Added   bool // The prior state lacks the object that has the attribute.
-	Shifted bool // It is in a list element whose index changed.
+	Added      bool // The prior state lacks the object that has the attribute.
+	Shifted    bool // It is in a list element whose index changed.
+	Positional bool // It is in a list element that is known only by its index.
 }
 
 // Address names the subject to the user.

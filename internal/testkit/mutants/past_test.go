@@ -103,7 +103,7 @@ var pastFaults = []mutant{{
 	caughtBy: in(".", "TestSecretIsScrubbedInEveryMethodAndForm"),
 }, {
 	name: "ShiftedSecretLeaks", file: "writeonly/tracker_apply.go",
-	from:     "shifted := t.positional &&",
+	from:     "shifted := in.Positional &&",
 	to:       "shifted := false &&",
 	caughtBy: in("writeonly", "TestSecretThatShiftsToAnotherPositionStaysOutOfState"),
 }}
