@@ -22,14 +22,14 @@ import (
 // It adds no attribute. A misplaced rule fails the loading of the provider's schema;
 // [CheckProvider] finds that in a test.
 //
-// A resource without rules behaves as before, with one exception. When its
+// A resource without rules plans and applies as before, with one exception. When its
 // Create or Update saves state and then fails, write-only values in that state
 // become null, and unknown ones take their prior value. Left there, they would
 // leak into OpenTofu's state file, or make Terraform lose the object.
 //
-// In a resource with rules, a diagnostic may quote a secret, as an API's error does.
-// Wrap replaces it by "(redacted)", if it is write-only, or is Sensitive and has a
-// rule. That covers the escaped forms of JSON, Go, URLs and HTML, and base64.
+// A diagnostic may quote a secret, as an API's error does. Wrap replaces the value of
+// each Sensitive or write-only attribute by "(redacted)", however its special
+// characters were escaped, and in base64.
 //
 // With rules, your ModifyPlan and the plan modifiers of Computed attributes may run
 // twice for one plan, so they should have no side effects. ModifyPlan sees values

@@ -93,7 +93,7 @@ func (w wrapper) Configure(ctx context.Context, req resource.ConfigureRequest, r
 
 func (w wrapper) ConfigValidators(ctx context.Context) []resource.ConfigValidator {
 	if r, ok := w.inner.(resource.ResourceWithConfigValidators); ok {
-		return r.ConfigValidators(ctx)
+		return w.shared.ConfigValidators(ctx, r)
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (w wrapper) MoveState(ctx context.Context) []resource.StateMover {
 
 func (w wrapper) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
 	if r, ok := w.inner.(resource.ResourceWithUpgradeState); ok {
-		return r.UpgradeState(ctx)
+		return w.shared.UpgradeState(ctx, r)
 	}
 	return nil
 }

@@ -135,11 +135,11 @@ func (s subject) withoutValue(ctx context.Context, description string) string {
 // textsOf returns each string in a value, and each number as a description may
 // spell it.
 func textsOf(v tftypes.Value) []string {
-	texts := redact.Strings(v)
+	texts := redact.Texts(v)
 	_ = tftypes.Walk(v, func(_ *tftypes.AttributePath, part tftypes.Value) (bool, error) { // fails only if this function does
 		if number, ok := value.Number(part); ok {
-			// As the framework's integer, float and number types print themselves.
-			texts = append(texts, number.Text('f', -1), number.Text('f', 6), number.String())
+			// As the framework's float and number types print themselves.
+			texts = append(texts, number.Text('f', 6), number.String())
 		}
 		return true, nil
 	})

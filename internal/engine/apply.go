@@ -50,9 +50,7 @@ func (t *Type) Update(ctx context.Context, r resource.Resource, req resource.Upd
 // Delete runs the author's Delete, whose errors may quote a secret like any others.
 func (t *Type) Delete(ctx context.Context, r resource.Resource, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	r.Delete(ctx, req, resp)
-	if t.load(ctx, r); t.loaded != nil {
-		t.loaded.begin(ctx, req.State.Raw, &resp.Diagnostics).scrub(req.State.Raw)
-	}
+	t.scrubbed(ctx, r, req.State.Schema, &resp.Diagnostics, req.State.Raw, resp.State.Raw)
 }
 
 // refused reports whether the checks add an error of their own.
@@ -65,7 +63,7 @@ func (c *call) refused(checks func()) bool {
 // store takes the state that Create or Update left through the stages of an apply.
 // Each runs whatever the last did, since the state must be fit to store in the end.
 func (c *call) store(state *tfsdk.State, to private) {
-	c.scrub(c.config, c.prior, state.Raw) // The last may have a secret that the server has just made.
+	defer c.scrub(c.config, c.prior, c.plan, state.Raw) // The last may have a secret that the server has just made.
 	if !value.Present(state.Raw) {
 		return
 	}

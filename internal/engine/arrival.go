@@ -17,6 +17,7 @@ import (
 func (t *Type) ImportState(ctx context.Context, r resource.ResourceWithImportState, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	r.ImportState(ctx, req, resp)
 	c := t.compiled(ctx, r, resp.State.Schema).begin(ctx, tftypes.Value{}, &resp.Diagnostics)
+	c.scrub(resp.State.Raw)
 	c.record.Imported, c.dirty = true, c.hasRules && !resp.Diagnostics.HasError()
 	c.save(resp.Private)
 }
@@ -25,10 +26,12 @@ func (t *Type) ImportState(ctx context.Context, r resource.ResourceWithImportSta
 func (t *Type) MoveState(ctx context.Context, r resource.ResourceWithMoveState) []resource.StateMover {
 	movers := slices.Clone(r.MoveState(ctx))
 	for i := range movers {
-		move := movers[i].StateMover
+		move, source := movers[i].StateMover, movers[i].SourceSchema
 		movers[i].StateMover = func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 			move(ctx, req, resp)
 			c := t.compiled(ctx, r, resp.TargetState.Schema).begin(ctx, resp.TargetState.Raw, &resp.Diagnostics)
+			c.scrubStored(req.SourceRawState, source)
+			c.scrub(c.prior)
 			if c.hasRules && !c.prior.IsNull() && !resp.Diagnostics.HasError() && !direct(resp.TargetPrivate) {
 				c.carryOver(req.SourcePrivate, resp.TargetPrivate)
 			}

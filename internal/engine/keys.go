@@ -17,6 +17,7 @@ import (
 
 // ValidateConfig refuses a keyed list or set in which an element has no key of its own.
 func (t *Type) ValidateConfig(ctx context.Context, r resource.Resource, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	defer t.scrubbed(ctx, r, req.Config.Schema, &resp.Diagnostics, req.Config.Raw)
 	if t.load(ctx, r); t.loaded == nil {
 		return
 	}

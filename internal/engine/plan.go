@@ -38,7 +38,7 @@ func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource
 		t.serving(req.Plan.Schema).planned.Store(true)
 	}
 	p.config = req.Config.Raw
-	defer p.scrub(p.config, p.prior)
+	defer func() { p.scrub(p.config, p.prior, req.Plan.Raw, resp.Plan.Raw) }()
 
 	if !p.hasWork() || req.Plan.Raw.IsNull() {
 		if p.author != nil {

@@ -23,7 +23,7 @@ func (t *Type) Read(ctx context.Context, r resource.Resource, req resource.ReadR
 	ctx, a := c.open(ctx)
 	r.Read(ctx, req, resp)
 	a.close()
-	c.scrub(c.prior, resp.State.Raw)
+	defer c.scrub(c.prior, resp.State.Raw)
 	if !c.hasWork() || !value.Present(resp.State.Raw) || c.diags.HasError() {
 		return
 	}

@@ -67,6 +67,12 @@ type Entry struct {
 	Counted bool `json:"counted,omitempty"`
 	// Type stands for the type that the value had when Digest was made.
 	Type string `json:"type,omitempty"`
+	// Outside says that the secret is due because it was changed outside Terraform.
+	Outside bool `json:"outside,omitempty"`
+	// Unshown says that an apply found that out, so that state does not show it yet.
+	Unshown bool `json:"unshown,omitempty"`
+	// Shown is of what the API last showed of the secret, such as its hash.
+	Shown *digest.Digest `json:"shown,omitempty"`
 
 	// Unsure stands for the keys or elements that a failed Update may have added.
 	Unsure string `json:"unsure,omitempty"`

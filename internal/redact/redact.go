@@ -110,18 +110,21 @@ func (s Scrubber) Diagnostics(diags diag.Diagnostics) diag.Diagnostics {
 	return diags
 }
 
-// Strings returns every known string inside v, in no fixed order. The keys of a
-// map are names, and are left out.
-func Strings(v tftypes.Value) []string {
+// Texts returns every known string and number inside v, in no fixed order. The keys
+// of a map are names, and are left out.
+func Texts(v tftypes.Value) []string {
 	if s, ok := value.String(v); ok {
 		return []string{s}
 	}
+	if n, ok := value.Number(v); ok {
+		return []string{n.Text('f', -1)}
+	}
 	var all []string
 	for _, part := range value.Fields(v) {
-		all = append(all, Strings(part)...)
+		all = append(all, Texts(part)...)
 	}
 	for _, part := range value.Elements(v) {
-		all = append(all, Strings(part)...)
+		all = append(all, Texts(part)...)
 	}
 	return all
 }

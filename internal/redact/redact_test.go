@@ -152,7 +152,7 @@ func TestDiagnosticsKeepSeverityPathAndType(t *testing.T) {
 	}
 }
 
-func TestStrings(t *testing.T) {
+func TestTexts(t *testing.T) {
 	t.Parallel()
 	text := func(v any) tftypes.Value { return tftypes.NewValue(tftypes.String, v) }
 	set, dictionary := tftypes.Set{ElementType: tftypes.String}, tftypes.Map{ElementType: tftypes.String}
@@ -161,10 +161,10 @@ func TestStrings(t *testing.T) {
 		tftypes.NewValue(dictionary, map[string]tftypes.Value{"key": text("b")}),
 		tftypes.NewValue(tftypes.Number, 1),
 	})
-	if got := redact.Strings(v); !slices.Equal(got, []string{"a", "b"}) {
+	if got := redact.Texts(v); !slices.Equal(got, []string{"a", "b", "1"}) {
 		t.Errorf("got %q", got)
 	}
-	if got := redact.Strings(tftypes.Value{}); got != nil {
+	if got := redact.Texts(tftypes.Value{}); got != nil {
 		t.Errorf("the zero value gave %q", got)
 	}
 }
