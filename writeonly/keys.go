@@ -32,7 +32,7 @@ import (
 //     and import finds the keys. Otherwise leave the attribute alone.
 func KeysOf(values string) Rule {
 	return rule.Declaration{
-		Name: "KeysOf", Reveals: values,
+		Name: "KeysOf", Reveals: values, Unsent: true,
 		Doc: "The keys of " + values + " whose values are not null.",
 		Bind: func(ctx context.Context, a *attribute) ([]rule.Rule, error) {
 			source, err := a.Sibling(values)

@@ -21,6 +21,8 @@ type call struct {
 	diags *diag.Diagnostics
 	now   time.Time
 
+	provider any // what the provider's Configure gave to resources
+
 	config, prior, plan tftypes.Value
 	tree                *align.Object // has the value being edited
 	reading             bool          // The request is Read, which has no configuration and no plan.
@@ -36,7 +38,14 @@ type call struct {
 }
 
 func (c *Compiled) begin(ctx context.Context, prior tftypes.Value, diags *diag.Diagnostics) *call {
-	return &call{Compiled: c, ctx: ctx, prior: prior, diags: diags, now: time.Now()}
+	return &call{Compiled: c, ctx: ctx, prior: prior, diags: diags, now: time.Now(), provider: ctx.Value(providerKey{})}
+}
+
+type providerKey struct{}
+
+// WithProviderData returns a context in which rules are given data as [rule.Input.Provider].
+func WithProviderData(ctx context.Context, data any) context.Context {
+	return context.WithValue(ctx, providerKey{}, data)
 }
 
 // hasWork reports whether anything was declared, in the schema or for the provider.

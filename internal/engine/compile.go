@@ -26,7 +26,8 @@ type Compiled struct {
 	leadTo         map[*attribute][]*attribute // an object's attributes with such objects in them
 	keyed          map[*attribute]bool         // the attributes that are or hold a list or set with an identity
 	claims         map[*attribute][]claim
-	computedInSets bool // A keyed set holds a Computed attribute.
+	unsent         map[*attribute]bool // the attributes that the API is never sent
+	computedInSets bool                // A keyed set holds a Computed attribute.
 }
 
 // A Binding is a rule and the declaration that it came from.
@@ -49,7 +50,7 @@ func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration
 	root, stripped, problems := schematree.Compile(s)
 	c := &Compiled{
 		anchored: map[*attribute][]*Binding{}, leadTo: map[*attribute][]*attribute{},
-		keyed: map[*attribute]bool{}, claims: map[*attribute][]claim{},
+		keyed: map[*attribute]bool{}, claims: map[*attribute][]claim{}, unsent: map[*attribute]bool{},
 	}
 	report := func(d rule.Declaration, a *attribute, err error) {
 		if err != nil {
@@ -59,8 +60,14 @@ func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration
 
 	terms := map[*attribute]equivalence.Terms{}
 	root.Each(func(a *attribute) {
+		if a.Timeouts() {
+			c.unsent[a] = true
+		}
 		for _, d := range rule.On(a) {
 			c.hasRules = true
+			if d.Unsent {
+				c.unsent[a] = true
+			}
 			report(d, a, addTerms(ctx, terms, d, a))
 		}
 		for _, d := range everywhere {

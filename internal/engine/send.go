@@ -81,7 +81,7 @@ func (c *call) changes() (paths path.Paths) {
 		}
 	}
 	c.tree.Walk(func(p align.Place) bool {
-		if p.Nesting == schematree.Single && c.claims[p.Attribute] == nil && !p.Volatile() && value.Present(p.Prior) && value.Present(p.Plan) {
+		if p.Nesting == schematree.Single && c.claims[p.Attribute] == nil && !c.unsent[p.Attribute] && !p.Volatile() && value.Present(p.Prior) && value.Present(p.Plan) {
 			return true
 		}
 		if c.changed(p, due) {
@@ -98,11 +98,9 @@ func (c *call) changed(p align.Place, due map[spot]bool) bool {
 	}
 	relation := c.Relations[p.Attribute]
 	switch owner := c.owner(p.Attribute); {
-	case owner != nil && owner.Send != nil, p.WriteOnly:
+	case owner != nil && owner.Send != nil, p.WriteOnly, c.unsent[p.Attribute]:
 		return false
-	case p.Volatile():
-		return holdsDue(p, due)
-	case !p.Holds(func(a *attribute) bool { return c.claims[a] != nil }):
+	case !p.Holds(func(a *attribute) bool { return c.claims[a] != nil || c.unsent[a] }), p.Nesting == schematree.Set && relation.Keys == nil:
 		return !relation.Unedited(c.ctx, p.Prior, p.Plan)
 	case !value.Present(p.Prior), !value.Present(p.Plan):
 		// To KeepEmpty, a new object that holds only a write-only value is like none.

@@ -128,7 +128,7 @@ func (s *site) try(step rule.Step, in rule.Input) (out rule.Outcome) {
 
 func (s *site) input() rule.Input {
 	c, place := s.call, s.object.Place(s.Subject)
-	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Now: c.now}
+	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Now: c.now, Provider: c.provider}
 	if len(c.record.Entries)+len(c.marked) > 0 {
 		if address, ok := place.Stored(); ok {
 			in.Entry, in.Marked = c.record.Entries[address+s.EntryName], c.marked[address]

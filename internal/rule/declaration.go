@@ -33,6 +33,8 @@ type Declaration struct {
 	Equivalence bool
 	// Bind, if set, returns its behaviour.
 	Bind func(context.Context, *schematree.Attribute) ([]Rule, error)
+	// Unsent says that the API is never sent the attribute, so it is never a change.
+	Unsent bool
 	// Reveals names a sibling of whose value this attribute shows a part, for that
 	// one's rule to find.
 	Reveals string

@@ -26,6 +26,7 @@ type Input struct {
 	Marked    bool      // The author's Read called writeonly.MarkChanged for it.
 	Inherited []byte    // What private state has under [Rule.Inherits].
 	Now       time.Time // When the request began.
+	Provider  any       // What the provider's Configure gave to resources; nil before that.
 }
 
 // A Snapshot has the attributes around a subject, as they were when the stage began.

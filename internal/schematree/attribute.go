@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -70,6 +71,13 @@ func (a *Attribute) HasModifiers() bool { return a.Modifiers.IsValid() && a.Modi
 
 // ProviderChooses reports whether the provider chooses the value when the user sets none.
 func (a *Attribute) ProviderChooses() bool { return a.Computed && !a.HasDefault() }
+
+// Timeouts reports whether a is the attribute or block of terraform-plugin-framework-timeouts.
+// It goes by the type, since some APIs have a field of that name.
+func (a *Attribute) Timeouts() bool {
+	_, is := a.Type.(timeouts.Type)
+	return is
+}
 
 // Secret reports whether any part of the attribute's value must not be shown.
 func (a *Attribute) Secret() bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -174,5 +175,12 @@ func computedStories() []story {
 	due := expiring("ReplaceBefore, within the lead", week/2)
 	due.want, due.stale = course{upgrade: replace(nil)}, &course{later: replace(nil)}
 
-	return []story{derived, added, generated, expiring("ReplaceBefore", 2*week), due}
+	setting := story{
+		name:   "ProviderOnly, on an attribute that is new",
+		schema: attributes{"force": schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false), PlanModifiers: []planmodifier.Bool{planmodifiers.ProviderOnly()}}},
+		was:    attributes{"force": nil},
+		stale:  &course{upgrade: update(nil)},
+	}
+
+	return []story{setting, derived, added, generated, expiring("ReplaceBefore", 2*week), due}
 }
