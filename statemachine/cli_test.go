@@ -2,7 +2,9 @@ package statemachine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -114,6 +116,40 @@ func TestACreateThatTimesOutLeavesTheObjectInState(t *testing.T) {
 	th.stuck.Store(false)
 	th.Converges()
 	th.stores("on available")
+}
+
+// This Create is as an author would first write it: it drops an object that is gone.
+func TestACreateThatTimesOutBeforeItsObjectAppearsLeavesItInState(t *testing.T) {
+	t.Parallel()
+	w := clitest.Serve(t, fake.Name, fake.Server(fake.Resource{
+		Attributes: map[string]schema.Attribute{"name": schema.StringAttribute{Required: true}},
+		OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+			resp.State.Raw = req.Plan.Raw
+			_, err := machine().Settle(within(t, 300*time.Millisecond), answers("404").get)
+			if errors.Is(err, statemachine.ErrNotFound) {
+				resp.State.RemoveResource(ctx)
+			}
+			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
+		},
+	}.New))
+	w.Config(`resource "kit_thing" "x" { name = "x" }`).ApplyFails("Wait Timed Out")
+	wantEqual(t, "status", w.State()["kit_thing.x"].Status, "tainted")
+}
+
+func TestACreateThatMeetsA504MakesOneObjectAndSaysSo(t *testing.T) {
+	t.Parallel()
+	client, requests := scripted(t, "504 504 201")
+	w := clitest.Serve(t, fake.Name, fake.Server(fake.Resource{
+		Attributes: map[string]schema.Attribute{"name": schema.StringAttribute{Required: true}},
+		OnCreate: func(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+			err := writers["Retry"](ctx, func(ctx context.Context) error { return send(ctx, client, http.MethodPost, "/things") })
+			if resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err)); err == nil {
+				resp.State.Raw = req.Plan.Raw
+			}
+		},
+	}.New))
+	w.Config(`resource "kit_thing" "x" { name = "x" }`).ApplyFails("The object may exist")
+	wantEqual(t, "requests", requests.Load(), 1)
 }
 
 func TestAnUpdateThatTimesOutIsPlannedAgain(t *testing.T) {

@@ -32,8 +32,9 @@
 //   - After a delete, call [Machine.WaitGone].
 //   - In Read, call [Machine.Read], which never returns a transient status.
 //
-// The context's deadline is the only time limit. In Create, store the object's id
-// before you wait, and leave no unknown value in that state. If the wait fails, the
+// The context's deadline limits a wait. With none, a wait gives up only on an API
+// that keeps failing. In Create, store the object's id before you wait,
+// and leave no unknown value in that state. If the wait fails, the
 // CLI then marks the object as tainted and does not lose it.
 //
 //	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
@@ -47,7 +48,8 @@
 //
 // # Send a request
 //
-//   - [Retry] repeats a request that the API refuses for a while.
+//   - [Retry] repeats a request that the API refuses for a while. It never sends a
+//     POST twice if the first may have taken effect: see [ErrInDoubt].
 //   - [Machine.WhenSettled] sends one once the object is not busy.
 //   - [Locks] makes resources that read, change and write one object take turns.
 //   - [Machine.Drive] sends whichever requests take an object to a [Goal], such as

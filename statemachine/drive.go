@@ -44,7 +44,8 @@ type Action[T any, S comparable] struct {
 
 	// Do sends the request, and need not wait for its effect. It marks a refusal
 	// that may pass, such as a conflict with another change, as [Retryable]. Near
-	// the deadline it is treated as the function of [Retry] is.
+	// the deadline, and when its request may have taken effect, it is treated as the
+	// function of [Retry] is.
 	//
 	// [ErrNotFound] from Do does not say that the object is gone, since the request
 	// may name other things. If polls still find the object, Do is tried a few more

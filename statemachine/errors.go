@@ -10,7 +10,8 @@ import (
 
 var (
 	// ErrNotFound is what a [Getter] returns, wrapped or not, for an object that does
-	// not exist. A wait that ends for that reason matches it too.
+	// not exist. A wait that ends for that reason matches it too. One that its context
+	// ended never does, since the object may yet appear.
 	ErrNotFound = errors.New("not found")
 
 	// ErrFailed matches a wait that ended on a failed status, or on one in which its
@@ -24,6 +25,15 @@ var (
 	// ErrTimedOut matches a wait whose own deadline passed. Test for it, and not for
 	// [context.DeadlineExceeded], which the timeout of one request matches too.
 	ErrTimedOut = errors.New("timed out")
+
+	// ErrInDoubt matches an error of [Retry], [Machine.WhenSettled] or [Machine.Drive]
+	// after which a request may have taken effect: it met a 5xx, lost its connection,
+	// was cancelled in flight, or succeeded before a later step failed.
+	//
+	// An HTTP request that is in doubt is sent again only if that is safe: by its
+	// method, by an Idempotency-Key header, or because its error is marked
+	// [Idempotent]. The doubt remains if no repeat succeeds, or if the key has changed.
+	ErrInDoubt = errors.New("the request may have taken effect")
 
 	// ErrInvalid matches a mistake in the provider's code, such as a contradictory
 	// declaration. The message says how to correct it.
@@ -63,6 +73,8 @@ type Error struct {
 	foreign bool   // whether Err is a request's, although it is a context's error
 	unsent  string // the action that there was no time for
 	advice  string // if not empty, what to do about a timeout
+	inDoubt bool   // whether a write that failed may have taken effect
+	reading bool   // whether the wait was a Read, so that no operation is in progress
 }
 
 // A Sighting is a run of polls that gave the same answer.
@@ -92,29 +104,32 @@ func (e *Error) Error() string {
 	for _, f := range e.facts() {
 		parts = append(parts, strings.ToLower(f.label)+": "+f.text)
 	}
+	if e.inDoubt {
+		parts = append(parts, doubtText)
+	}
 	return strings.Join(parts, "; ")
 }
 
 // Unwrap returns Err and the object's [Machine.Cause]. It adds LastErr where that
 // may be the real cause: when the context ended the wait, or the object was not
-// found. So a wait that ran out of time before a new object appeared matches
-// [ErrNotFound] too. That object may still appear: test for [ErrTimedOut] and
-// [context.Canceled] first.
+// found. Only Err can match [ErrNotFound].
 func (e *Error) Unwrap() []error {
 	// Any of these may come from an inner wait, whose deadline is not this one's.
 	errs := []error{hide(ErrTimedOut, e.Err)}
 	if e.cause != nil {
-		errs = append(errs, hide(ErrTimedOut, e.cause))
+		errs = append(errs, hide(ErrNotFound, hide(ErrTimedOut, e.cause)))
 	}
-	last := hide(ErrTimedOut, e.LastErr)
-	if last != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
-		errs = append(errs, last)
+	if e.LastErr != nil && (e.is(context.DeadlineExceeded) || e.is(context.Canceled) || e.is(ErrNotFound)) {
+		errs = append(errs, hide(ErrNotFound, hide(ErrTimedOut, e.LastErr)))
 	}
 	return errs
 }
 
-// Is makes a wait whose own deadline passed match [ErrTimedOut].
-func (e *Error) Is(target error) bool { return target == ErrTimedOut && e.is(context.DeadlineExceeded) }
+// Is makes a wait whose own deadline passed match [ErrTimedOut], and one with a write
+// that may have taken effect match [ErrInDoubt].
+func (e *Error) Is(target error) bool {
+	return target == ErrTimedOut && e.is(context.DeadlineExceeded) || target == ErrInDoubt && e.inDoubt
+}
 
 // is tells the wait's own outcome from a request's error that wraps the same
 // value, as the timeout of one HTTP request does.
@@ -133,6 +148,8 @@ func (e *Error) headline() string {
 		return fmt.Sprintf("ended in status %q %s", e.Seen[len(e.Seen)-1].Status, waiting)
 	case e.is(ErrUnexpectedStatus) && len(e.Seen) > 0:
 		return fmt.Sprintf("met the unexpected status %q %s", e.Seen[len(e.Seen)-1].Status, waiting)
+	case e.is(ErrNotFound) && e.reading:
+		return "not found"
 	case e.is(ErrNotFound):
 		return "not found " + waiting
 	}
@@ -150,7 +167,7 @@ func (e *Error) facts() []fact {
 	for _, s := range e.Seen {
 		seen = append(seen, s.String())
 	}
-	if len(seen) > 0 {
+	if len(seen) > 0 && (!e.reading || len(seen) > 1 || !e.Seen[0].NotFound) {
 		facts = append(facts, fact{"Statuses seen", strings.Join(seen, ", ")})
 	}
 	if e.Reason != "" {

@@ -99,6 +99,22 @@ func TestDiagnostic(t *testing.T) {
 	}
 }
 
+func TestADiagnosticOfReadSuitsADataSource(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, _, missing := machine().Read(t.Context(), answers("404").get)
+	d := statemachine.Diagnostic("the disk", missing)
+	wantEqual(t, "message", d.Summary()+": "+d.Detail(), "Object Not Found: For the disk: not found.")
+
+	_, _, removing := machine().Read(t.Context(), answers("deleting").get)
+	_, _, interrupted := machine().Read(cancelled, answers("available").get)
+	for _, err := range []error{removing, interrupted, outcome(t, "404")} {
+		if detail := statemachine.Diagnostic("the disk", err).Detail(); strings.Contains(detail, "plan") {
+			t.Errorf("the message speaks of a plan: %s", detail)
+		}
+	}
+}
+
 func TestOnlyTheWaitsOwnDeadlineIsErrTimedOut(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer server.Close()
@@ -135,8 +151,7 @@ func TestOnlyTheWaitsOwnDeadlineIsErrTimedOut(t *testing.T) {
 	})
 }
 
-// The first release matched both, so a provider may rely on either.
-func TestAWaitThatIsCutShortInItsGraceMatchesBothCauses(t *testing.T) {
+func TestAWaitThatItsContextEndedNeverMatchesErrNotFound(t *testing.T) {
 	virtually(t, func(ctx context.Context, t *testing.T) {
 		errAPI := errors.New("no such disk")
 		missing := func(context.Context) (*object, error) {
@@ -148,8 +163,11 @@ func TestAWaitThatIsCutShortInItsGraceMatchesBothCauses(t *testing.T) {
 			err := errOf(machine().Settle(ctx, missing))
 			wantErr(t, err, []error{context.Canceled, statemachine.ErrTimedOut}[i])
 			wantErr(t, err, errAPI)
-			wantErr(t, err, statemachine.ErrNotFound)
+			wantNot(t, err, statemachine.ErrNotFound)
 		}
+		wantNot(t, errOf(statemachine.Retry(within(t, time.Minute), func(ctx context.Context) (*object, error) {
+			return nil, statemachine.Retryable(errOf(missing(ctx)))
+		})), statemachine.ErrNotFound)
 	})
 }
 
@@ -172,6 +190,10 @@ func TestAFailedObjectsOwnErrorIsWrapped(t *testing.T) {
 		}
 		wantErr(t, errOf(m.Settle(ctx, answers("failed:ask support").get)), cause, "reason: ask support")
 		wantNot(t, errOf(m.Settle(within(t, time.Second), answers("creating").get)), cause)
+
+		other := m
+		other.Cause = func(*object) error { return fmt.Errorf("its network: %w", statemachine.ErrNotFound) }
+		wantNot(t, errOf(other.Settle(ctx, answers("failed").get)), statemachine.ErrNotFound)
 
 		cause = nil // Cause now returns a nil pointer in an error that is not nil.
 		wantErr(t, errOf(m.Settle(ctx, answers("failed").get)), statemachine.ErrFailed)

@@ -3,9 +3,7 @@ package statemachine
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // FromHTTP marks the error of a request by its response:
@@ -15,99 +13,112 @@ import (
 //   - Any error status is retryable if the server says when to try again, with
 //     Retry-After or retry-after-ms. So is a 403 that has used up a rate limit.
 //
-// The next request waits for [RequestedDelay]. FromHTTP returns any other error
-// unchanged, as it does if resp is nil. If err is nil, as it is from
-// [http.Client.Do], a status of 400 or more makes one.
+// The next request waits for [RequestedDelay]. A 429 is [Throttled], as is a 403 or
+// 503 that names a delay. Any other 5xx leaves a write in doubt, so a POST is not
+// sent again after one: see [ErrInDoubt].
+//
+// FromHTTP returns any other error unchanged, as it does if resp is nil. If err is
+// nil, as it is from [http.Client.Do], a status of 400 or more makes one. So does a
+// redirect that was not followed, or that turned a write into a GET, unless it says
+// that the request was carried out, as a 303 does.
 func FromHTTP(err error, resp *http.Response) error {
-	if resp == nil || err == nil && resp.StatusCode < http.StatusBadRequest {
+	if resp == nil {
 		return err
 	}
-	code := resp.StatusCode
+	code, request := resp.StatusCode, resp.Request
+	for hop := resp; hop != nil; hop = causeOf(hop) {
+		request = hop.Request
+		if err == nil && lostAt(hop, resp) {
+			return redirected(hop)
+		}
+	}
+	// A write that has become a GET has been carried out, whatever the GET meets.
+	if methodOf(request) != methodOf(resp.Request) || code < http.StatusBadRequest {
+		noteCarriedOut(request)
+	}
+	if err == nil && code < http.StatusBadRequest {
+		return nil
+	}
 	if err == nil {
 		err = fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
 	if code == http.StatusNotFound || code == http.StatusGone {
 		err = fmt.Errorf("%w: %w", ErrNotFound, err)
 	}
+	return markByStatus(err, resp, request)
+}
 
+// markByStatus is given the request that the caller made, before any redirect.
+func markByStatus(err error, resp *http.Response, request *http.Request) error {
+	code := resp.StatusCode
 	_, invited := retryAfter(resp.Header)
 	// Any answer may be the one that uses up the limit, so that excuses only a 403.
 	_, exhausted := rateLimitReset(resp.Header)
+	// A bare 503 is no refusal: proxies send it for an upstream that failed midway.
+	throttled := code == http.StatusTooManyRequests ||
+		code == http.StatusForbidden && (invited || exhausted) ||
+		code == http.StatusServiceUnavailable && invited
+	broken := code >= http.StatusInternalServerError && code != http.StatusNotImplemented && !throttled
+	if !throttled && !broken && code != http.StatusRequestTimeout && (code < http.StatusBadRequest || !invited) {
+		return err
+	}
+
+	var answer effect
+	if broken || methodOf(request) != methodOf(resp.Request) {
+		answer = effectOfRequest(request)
+	}
+	return marked(err, func(m *marks) {
+		m.retry, m.throttled, m.answer = true, m.throttled || throttled, &answer
+		m.delay = max(m.delay, RequestedDelay(resp.Header))
+	})
+}
+
+// causeOf returns the redirect that led to a response, if one did.
+func causeOf(resp *http.Response) *http.Response {
+	if resp.Request == nil {
+		return nil
+	}
+	return resp.Request.Response
+}
+
+// lostAt reports whether hop is a redirect at which the request was dropped, on the
+// way to the last response.
+func lostAt(hop, last *http.Response) bool {
+	method := methodOf(hop.Request)
+	switch hop.StatusCode {
+	case http.StatusFound:
+		// Many servers answer a POST that they have carried out so, in place of 303.
+		to, err := hop.Location()
+		if method == http.MethodPost && err == nil && hop.Request.URL != nil &&
+			strings.TrimSuffix(to.Path, "/") != strings.TrimSuffix(hop.Request.URL.Path, "/") {
+			return false
+		}
+		fallthrough
+	case http.StatusMovedPermanently:
+		return hop == last || method != http.MethodGet && method != http.MethodHead
+	case http.StatusMultipleChoices, http.StatusUseProxy, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return hop == last
+	}
+	return false
+}
+
+func redirected(resp *http.Response) error {
+	place := "another address"
+	if to, err := resp.Location(); err == nil {
+		to.User, to.RawQuery, to.Fragment = nil, "", "" // These may hold a secret.
+		place = to.String()
+	}
+	return fmt.Errorf("the server answered %d %s and pointed to %s, so the request was not carried out; check the API's address",
+		resp.StatusCode, http.StatusText(resp.StatusCode), place)
+}
+
+// methodOf returns "" if the request is unknown.
+func methodOf(request *http.Request) string {
 	switch {
-	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests,
-		code >= http.StatusInternalServerError && code != http.StatusNotImplemented,
-		code >= http.StatusBadRequest && invited,
-		code == http.StatusForbidden && exhausted:
-		return RetryAfter(err, RequestedDelay(resp.Header))
+	case request == nil:
+		return ""
+	case request.Method == "":
+		return http.MethodGet
 	}
-	return err
+	return request.Method
 }
-
-// RequestedDelay returns how long a response asks its client to wait before the
-// next request, or zero. Use it in [Machine.PollAfter]. It takes the first of:
-//
-//   - retry-after-ms or x-ms-retry-after-ms, in milliseconds;
-//   - Retry-After, in seconds or as a date;
-//   - x-ratelimit-reset, in seconds or as a Unix time, if x-ratelimit-remaining
-//     is 0. These may also be spelt x-rate-limit-* or ratelimit-*.
-func RequestedDelay(header http.Header) time.Duration {
-	delay, ok := retryAfter(header)
-	if !ok {
-		delay, _ = rateLimitReset(header)
-	}
-	return max(delay, 0)
-}
-
-func retryAfter(header http.Header) (time.Duration, bool) {
-	for _, name := range []string{"Retry-After-Ms", "X-Ms-Retry-After-Ms"} {
-		if n, ok := number(header, name); ok {
-			return fromSeconds(n / 1000), true
-		}
-	}
-	if n, ok := number(header, "Retry-After"); ok {
-		return fromSeconds(n), true
-	}
-	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return at.Sub(serverTime(header)), true
-	}
-	return 0, false
-}
-
-func rateLimitReset(header http.Header) (time.Duration, bool) {
-	for _, prefix := range []string{"X-Ratelimit-", "X-Rate-Limit-", "Ratelimit-"} {
-		if remaining, ok := number(header, prefix+"Remaining"); !ok || remaining > 0 {
-			continue
-		}
-		// APIs do not agree on the unit, but no limit lasts for years, so the size tells.
-		reset, ok := number(header, prefix+"Reset")
-		if reset > 1e11 {
-			reset /= 1000
-		}
-		if reset > 1e8 {
-			return time.Unix(0, 0).Add(fromSeconds(reset)).Sub(serverTime(header)), true
-		}
-		if ok {
-			return fromSeconds(reset), true
-		}
-	}
-	return 0, false
-}
-
-// serverTime is the time by the server's clock, which may not agree with ours.
-func serverTime(header http.Header) time.Time {
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
-		return now
-	}
-	return time.Now()
-}
-
-// number reads a header that holds a number of zero or more.
-func number(header http.Header, name string) (float64, bool) {
-	if n, err := strconv.ParseFloat(strings.TrimSpace(header.Get(name)), 64); err == nil && n >= 0 {
-		return n, true
-	}
-	return 0, false
-}
-
-// fromSeconds stops at two centuries, short of where a Duration overflows.
-func fromSeconds(n float64) time.Duration { return scale(time.Second, min(n, 200*365*24*3600)) }

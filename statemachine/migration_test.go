@@ -136,7 +136,7 @@ func waitAsTheTableSays(ctx context.Context, conf retry.StateChangeConf, api *ti
 		last = wait.Seen[len(wait.Seen)-1].Status
 	}
 	switch {
-	case errors.Is(err, statemachine.ErrNotFound) && ctx.Err() == nil:
+	case errors.Is(err, statemachine.ErrNotFound):
 		return api.result("not found")
 	case errors.Is(err, statemachine.ErrTimedOut):
 		return api.result("timeout in " + last)

@@ -88,7 +88,6 @@ func (p *pace) sleep(ctx context.Context) *ticket {
 	t := &ticket{due: p.due(ctx), urgent: p.first && p.urgent}
 	if usual, ok := p.schedule.(*schedule); ok && p.first && p.patient {
 		t.latest = p.beforeDeadline(ctx, usual.firstWorthwhile())
-		t.deadline, _ = ctx.Deadline()
 	}
 	p.first, p.by = false, time.Time{}
 

@@ -69,7 +69,8 @@ func (m Machine[T, S]) WaitGone(ctx context.Context, get Getter[T]) error {
 
 // WhenSettled calls do once the object has a stable status. If do fails with a
 // [Retryable] error, as when another resource has just begun a change to the same
-// object, it lets the object settle and calls do again.
+// object, it lets the object settle and calls do again, unless that is unsafe: see
+// [ErrInDoubt].
 //
 // It does not wait for what do began: the object that it returns is the one that
 // do was given. Delay, Hold, Expected and Learned do not apply. Near the deadline,
@@ -104,7 +105,8 @@ func (m Machine[T, S]) WhenSettled(ctx context.Context, get Getter[T], do func(c
 // grace. A failed or undeclared status is returned as it is, with no error, since
 // an error in Read would block the plan that replaces or destroys the object.
 //
-// Retryable errors are retried until ctx ends, so give ctx a deadline.
+// Retryable errors are retried until the deadline of ctx. With none, Read gives up
+// after four minutes, or at once if the server asks for a longer delay.
 func (m Machine[T, S]) Read(ctx context.Context, get Getter[T]) (T, S, error) {
 	w := m.read(ctx, get)
 	return w.object, m.Collapse(w.status), w.err
@@ -113,8 +115,17 @@ func (m Machine[T, S]) Read(ctx context.Context, get Getter[T]) (T, S, error) {
 func (m Machine[T, S]) read(ctx context.Context, get Getter[T]) *waiter[T, S] {
 	m.Expected, m.Learned, m.NotFoundGrace = 0, nil, -1
 	w := m.begin(get, "the object to be read", nil)
-	w.urgent = true
-	for w.poll(ctx) {
+	_, limited := ctx.Deadline()
+	w.urgent, w.reading, w.ownDeadline = true, true, !limited
+	poll := func() bool {
+		if limited {
+			return w.poll(ctx)
+		}
+		ctx, cancel := context.WithTimeout(ctx, readPatience)
+		defer cancel()
+		return w.poll(ctx)
+	}
+	for poll() {
 		if !w.found || m.stable(w.status) || m.failed(w.status) {
 			break
 		}

@@ -15,6 +15,11 @@ const (
 	defaultNotFoundGrace = time.Minute
 	// maxSightings bounds the history of an object that flaps for hours.
 	maxSightings = 20
+
+	// A wait that has no deadline gives up on an API that has only failed for this
+	// long. A user is watching a Read, and nothing is lost if it fails.
+	readPatience = 4 * time.Minute
+	patience     = 20 * time.Minute
 )
 
 // A waiter is one wait in progress. Its user loops on poll, judges each answer,
@@ -42,7 +47,18 @@ type waiter[T any, S comparable] struct {
 	missing           refusal   // of the last action, if it failed as not found
 	unsent            string    // the action that there was no time for
 
+	pollTrouble, writeTrouble trouble
+	doubt                     uncertainty
+	reading                   bool // whether the wait is a Read
+	ownDeadline               bool // whether that Read was given no deadline, and has set one
+
 	err error // why the wait ended
+}
+
+// A trouble is an unbroken run of errors.
+type trouble struct {
+	since     time.Time
+	unadvised int // how many were throttled with no delay
 }
 
 // begin starts a wait. If the declaration or the call has a mistake, the wait has
@@ -81,7 +97,7 @@ func (w *waiter[T, S]) poll(ctx context.Context) bool {
 			w.recordMissing(ctx, err)
 			return true
 		default:
-			w.rideOut(ctx, w.excuse(err))
+			w.rideOut(ctx, w.excuse(err), &w.pollTrouble)
 		}
 	}
 	return false
@@ -91,7 +107,13 @@ func (w *waiter[T, S]) poll(ctx context.Context) bool {
 func (w *waiter[T, S]) ask(ctx context.Context, t *ticket) (T, error) {
 	defer w.polled(time.Now(), t)
 	defer t.giveUpSeat()
-	return w.get(withTicket(ctx, t))
+	if _, limited := ctx.Deadline(); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	t.deadline, _ = ctx.Deadline()
+	return w.get(withTicket(outsideTry(ctx), t))
 }
 
 // followWrite says that the next poll is the first after a request that began an
@@ -110,25 +132,44 @@ func (w *waiter[T, S]) awake(ctx context.Context) bool {
 }
 
 // rideOut notes a retryable error, and ends the wait on any other.
-func (w *waiter[T, S]) rideOut(ctx context.Context, err error) {
-	delay, retry := retryDelay(err)
-	switch over := ended(ctx); {
+func (w *waiter[T, S]) rideOut(ctx context.Context, err error, run *trouble) {
+	known := marksOf(err)
+	if run.since.IsZero() {
+		run.since = w.asked
+	}
+	if known.throttled && known.delay == 0 {
+		run.unadvised++
+		known.delay = unadvisedPause(run.unadvised)
+	}
+	over := ended(ctx)
+	if over == nil && (known.retry || errors.Is(err, context.DeadlineExceeded)) && w.outOfPatience(ctx, run, known.delay) {
+		over = context.DeadlineExceeded
+	}
+	switch {
 	case over != nil:
 		// Rather than repeat that time ran out, keep what the server last said.
 		if !errors.Is(err, over) || w.lastErr == nil && err.Error() != over.Error() {
 			w.lastErr = err
 		}
 		w.end(over)
-	case retry:
+	case known.retry:
 		// An error's text may quote a request or an object, so it is not logged.
-		tflog.Debug(ctx, "Retrying after an error", map[string]any{"retry_after": delay.String(), "awaited": w.awaited})
+		tflog.Debug(ctx, "Retrying after an error", map[string]any{"retry_after": known.delay.String(), "awaited": w.awaited})
 		w.lastErr = err
-		w.postpone(delay)
+		w.postpone(known.delay)
 	default:
 		e := w.report(err)
 		e.foreign = e.is(context.DeadlineExceeded) || e.is(context.Canceled)
 		w.err = e
 	}
+}
+
+// outOfPatience reports whether a wait whose caller set no deadline should give up.
+func (w *waiter[T, S]) outOfPatience(ctx context.Context, run *trouble, delay time.Duration) bool {
+	if deadline, limited := ctx.Deadline(); limited {
+		return w.ownDeadline && delay > time.Until(deadline)
+	}
+	return time.Since(run.since) >= patience
 }
 
 // excuse makes a list call's "not found" retryable for as long as a new object
@@ -160,7 +201,7 @@ func (w *waiter[T, S]) recordFound(ctx context.Context, object T) {
 		w.lastErr = nil // It explains nothing once the object has appeared.
 	}
 	w.object, w.status, w.seen, w.found = object, status, true, true
-	w.unlisted = time.Time{}
+	w.unlisted, w.pollTrouble = time.Time{}, trouble{}
 	if w.PollAfter != nil {
 		w.advise(w.PollAfter(object))
 	}
@@ -173,7 +214,7 @@ func (w *waiter[T, S]) recordMissing(ctx context.Context, err error) {
 	if w.found || w.changes == 0 {
 		w.recordChange(ctx, Sighting{NotFound: true})
 	}
-	w.found, w.lastErr, w.advice = false, err, 0
+	w.found, w.lastErr, w.advice, w.pollTrouble = false, err, 0, trouble{}
 	delay, _ := retryDelay(err)
 	w.postpone(delay)
 }
@@ -185,7 +226,7 @@ func (w *waiter[T, S]) recordChange(ctx context.Context, s Sighting) {
 	w.timeLastSighting()
 	w.history = append(w.history[max(0, len(w.history)+1-maxSightings):], s)
 	w.changes++
-	w.changed = time.Now()
+	w.changed, w.writeTrouble = time.Now(), trouble{}
 }
 
 func (w *waiter[T, S]) timeLastSighting() {
@@ -219,6 +260,7 @@ func (w *waiter[T, S]) report(why error) *Error {
 	e := &Error{
 		Err: why, Awaited: w.awaited, Elapsed: time.Since(w.start),
 		Seen: w.history, LastErr: w.lastErr, omitted: w.changes - len(w.history), unsent: w.unsent,
+		inDoubt: w.doubt.open, reading: w.reading,
 	}
 	if w.seen && w.Reason != nil {
 		e.Reason = w.Reason(w.object)

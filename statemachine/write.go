@@ -19,7 +19,11 @@ const writeAllowance = 30 * time.Second
 // Only an error that is marked with [Retryable] or [RetryAfter] is tried again.
 // Any other, [ErrNotFound] included, is returned at once. If the deadline passes
 // first, the error is an [*Error] that matches both [ErrTimedOut] and the last
-// error of do.
+// error of do. With no deadline, Retry gives up after 20 minutes.
+//
+// A request that may have taken effect is repeated only if that is safe, and
+// otherwise the error matches [ErrInDoubt]. Since all of do is repeated, give each
+// POST a Retry of its own.
 //
 // A write that is cancelled in flight may make an object that nobody knows of. So
 // no call begins in the last ten seconds before the deadline, or in the time that
@@ -38,19 +42,31 @@ func Retry[T any](ctx context.Context, do func(context.Context) (T, error)) (T, 
 		if !w.awake(ctx) || w.tooLateToWrite(ctx) {
 			continue
 		}
-		err := w.write(ctx, func(ctx context.Context) (err error) {
+		err := w.try(ctx, func(ctx context.Context) (err error) {
 			result, err = do(ctx)
 			return err
 		})
 		if _, retry := retryDelay(err); err == nil || !retry && ended(ctx) == nil {
-			return result, hide(ErrTimedOut, err)
+			if err = hide(ErrTimedOut, err); w.doubt.open && !errors.Is(err, ErrInDoubt) {
+				err = &doubted{err}
+			}
+			return result, err
 		}
-		w.rideOut(ctx, err)
+		w.rideOut(ctx, err, &w.writeTrouble)
 	}
 	if e := new(Error); errors.As(w.err, &e) {
-		e.advice = "If the cause passes by itself, raise the timeout and run again. A request that got no answer may still have taken effect."
+		e.advice = "If the cause passes by itself, raise the timeout and run again."
 	}
 	return result, w.err
+}
+
+// try calls a function that writes. Its error is not retryable if it would be unsafe
+// to call the function again.
+func (w *waiter[T, S]) try(ctx context.Context, do func(context.Context) error) error {
+	return w.write(ctx, func(ctx context.Context) error {
+		ctx, t := beginTry(ctx)
+		return w.doubt.settle(ctx, t, do(ctx))
+	})
 }
 
 // A refusal is a run of tries at one action that all failed as not found.
@@ -71,24 +87,24 @@ func (w *waiter[T, S]) act(ctx context.Context, name string, do func(context.Con
 		return false
 	}
 	tflog.Debug(ctx, "Running action", map[string]any{"action": name, "status": fmt.Sprint(w.status), "awaited": w.awaited})
-	err := w.write(ctx, func(ctx context.Context) error { return do(ctx, w.object) })
+	err := w.try(ctx, func(ctx context.Context) error { return do(ctx, w.object) })
 	if err == nil {
-		w.missing = refusal{}
+		w.missing, w.writeTrouble = refusal{}, trouble{}
 		return true
 	}
 
-	_, marked := retryDelay(err)
+	_, retry := retryDelay(err)
 	notFound := errors.Is(err, ErrNotFound)
 	// Only a poll can say that the object is gone.
 	err = fmt.Errorf("%s: %w", name, hide(ErrNotFound, err))
-	if notFound && !marked {
+	if notFound && !retry {
 		if w.missing.action != name {
 			w.missing = refusal{action: name, first: time.Now()}
 		}
 		w.missing.last, w.missing.err = time.Now(), err
 		err = Retryable(err)
 	}
-	w.rideOut(ctx, err)
+	w.rideOut(ctx, err, &w.writeTrouble)
 	return false
 }
 

@@ -44,7 +44,7 @@ func TestRetryObeysRetryAfterAndNeedsNoDeadline(t *testing.T) {
 }
 
 func TestARetryThatTimesOutMatchesItsLastErrorAndSpeaksOfNoStatus(t *testing.T) {
-	for _, last := range []error{errServer, statemachine.ErrNotFound} {
+	for _, last := range []error{errServer, errConflict} {
 		virtually(t, func(_ context.Context, t *testing.T) {
 			_, err := statemachine.Retry(within(t, time.Minute), func(context.Context) (int, error) { return 0, statemachine.Retryable(last) })
 			wantErr(t, err, statemachine.ErrTimedOut, "timed out after 1m0s")
