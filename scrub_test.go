@@ -121,6 +121,13 @@ func TestSensitiveValuesAreScrubbedWithoutRules(t *testing.T) {
 	recorder.ExpectNotPrinted(t, "4c1d9e")
 }
 
+type failures struct {
+	testing.TB
+	text string
+}
+
+func (f *failures) Errorf(format string, args ...any) { f.text += fmt.Sprintf(format, args...) }
+
 func TestWriteOnlyValueIsScrubbedWithoutRules(t *testing.T) {
 	t.Parallel()
 	const password = "SECRETit's"
@@ -132,7 +139,19 @@ func TestWriteOnlyValueIsScrubbedWithoutRules(t *testing.T) {
 	}
 	recorder := providertest.NewRecorder(fake.Server(wrap(database.New)))
 	w := clitest.Serve(t, fake.Name, recorder, cli.WriteOnly)
-	w.Config(`resource "kit_thing" "x" { password_wo = %q }`, password).ApplyFails("sent (redacted) in")
+	w.Config(`resource "kit_thing" "x" { password_wo = %q }`, password).ApplyFails("sent (redacted) in CREATE ROLE app PASSWORD '(redacted)'")
+	recorder.ExpectNoLeak(t, password)
+
+	// Without Wrap, the recorder finds the one form that is left.
+	database.OnCreate = func(_ context.Context, _ resource.CreateRequest, resp *resource.CreateResponse) {
+		resp.Diagnostics.AddError("Refused", "CREATE ROLE app PASSWORD 'SECRETit''s'")
+	}
+	recorder = providertest.NewRecorder(fake.Server(database.New))
+	clitest.Serve(t, fake.Name, recorder).Config(`resource "kit_thing" "x" { password_wo = %q }`, password).ApplyFails("Refused")
+	failures := &failures{TB: t}
+	if recorder.ExpectNoLeak(failures, password); !strings.Contains(failures.text, "its value, escaped") {
+		t.Errorf("the recorder said %q", failures.text)
+	}
 }
 
 func TestStateOfAnotherSchemaIsScrubbed(t *testing.T) {

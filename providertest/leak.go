@@ -23,8 +23,8 @@ import (
 // The results of ephemeral resources and functions may hold it.
 //
 // It finds the secret, and its unsalted MD5, SHA-1, SHA-256 and SHA-512, whether
-// plain, in base64, in hex, or escaped for JSON, Go, a URL or HTML, and under
-// several of those at once. The failure names each place and never the secret.
+// plain, in base64, in hex, or with its special characters escaped in any way, and
+// under several of those at once. The failure names each place and never the secret.
 //
 // An empty secret, or a recorder that was never used, fails the test. Choose a
 // long and unusual secret: "test" is in most logs.

@@ -74,12 +74,12 @@ func (c *call) scrubStored(raw *tfprotov6.RawState, declared *schema.Schema) {
 	decoder := json.NewDecoder(bytes.NewReader(raw.JSON))
 	decoder.UseNumber()
 	_ = decoder.Decode(&stored) // What cannot be read here, the author could not read either.
-	secrets := c.appendStored(nil, c.Root, stored)
+	found := c.appendStored(nil, c.Root, stored)
 	if declared != nil {
 		root, _, _ := schematree.Compile(*declared)
-		secrets = c.appendStored(secrets, root, stored)
+		found = c.appendStored(found, root, stored)
 	}
-	*c.diags = redact.New(secrets...).Diagnostics(*c.diags)
+	*c.diags = redact.New(found...).Diagnostics(*c.diags)
 }
 
 // appendStored goes by names alone, since an upgrade may turn a list into an object.

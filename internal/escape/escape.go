@@ -1,5 +1,8 @@
-// Package escape undoes the escapes that a secret meets on its way into a message.
-// Unlike a parser it takes any text, and leaves alone what it cannot read.
+// Package escape sees through the escapes that a secret meets on its way into a message.
+//
+// [Find] finds a secret however its special characters were escaped. A [Scheme]
+// undoes one of the few kinds that also escape letters, or pile up in layers. Unlike a
+// parser it takes any text, and leaves alone what it cannot read.
 package escape
 
 import (

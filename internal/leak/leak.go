@@ -1,5 +1,5 @@
 // Package leak finds a secret, or an unsalted digest of it, in what a provider
-// gives out. It looks under base64, hex, and backslash, URL and HTML escapes.
+// gives out. It looks under base64, hex, and escapes of any kind.
 package leak
 
 import (
@@ -24,6 +24,7 @@ const maxLayers = 5
 // A Search looks for a secret by decoding whatever could be encoded, which finds
 // it under any stack of encodings without listing their combinations.
 type Search struct {
+	secret  string
 	needles []needle
 	// shortest is the length of the shortest needle. No encoding shrinks one.
 	shortest int
@@ -35,7 +36,7 @@ type needle struct{ name, data string }
 func For(secret string) Search {
 	b := []byte(secret)
 	m, s1, s256, s512 := md5.Sum(b), sha1.Sum(b), sha256.Sum256(b), sha512.Sum512(b)
-	return Search{shortest: min(len(secret), md5.Size), needles: []needle{
+	return Search{secret: secret, shortest: min(len(secret), md5.Size), needles: []needle{
 		{"its value", secret},
 		{"its MD5", string(m[:])},
 		{"its SHA-1", string(s1[:])},
@@ -54,9 +55,12 @@ func (s Search) In(data string) (form string, found bool) {
 		var next []text
 		for _, t := range level {
 			for _, n := range s.needles {
-				if strings.Contains(t.data, n.data) {
+				if strings.Contains(t.data, n.data) && (form == "" || n.data == s.secret) {
 					return n.name + t.layers, true
 				}
+			}
+			if form == "" && len(escape.Find(t.data, s.secret)) > 0 {
+				form = "its value, escaped" + t.layers // unless a decoding can name the escapes
 			}
 			if depth == maxLayers {
 				continue
@@ -70,7 +74,7 @@ func (s Search) In(data string) (form string, found bool) {
 		}
 		level = next
 	}
-	return "", false
+	return form, form != ""
 }
 
 // decodings yields every reading of data with one layer of encoding removed. An

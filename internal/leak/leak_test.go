@@ -28,8 +28,11 @@ func TestSearchNamesTheForm(t *testing.T) {
 		fmt.Sprintf("% X", sha1.Sum([]byte("pass word?"))):           "its SHA-1, in hex",
 		fmt.Sprintf("%x", sha512.Sum512([]byte("pass word?"))):       "its SHA-512, in hex",
 		fmt.Sprintf("%x", sha256.Sum256([]byte("salt, pass word?"))): "",
-		"pass word": "",
-		"":          "",
+		`pass' 'word\077`:                                            "its value, escaped",
+		base64.StdEncoding.EncodeToString([]byte("pass^ word=3F")):   "its value, escaped, in base64",
+		"pass the word?":                                             "",
+		"pass word":                                                  "",
+		"":                                                           "",
 	} {
 		if got, found := For("pass word?").In(data); got != want || found != (want != "") {
 			t.Errorf("in %q: found %q, want %q", data, got, want)

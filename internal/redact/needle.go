@@ -3,9 +3,12 @@ package redact
 import (
 	"encoding/base64"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/providerkit/providerkit/internal/escape"
 )
 
 const (
@@ -28,6 +31,20 @@ const (
 type needle struct {
 	text   string
 	margin int
+	// loose lets the text's special characters be escaped in any way.
+	loose bool
+}
+
+// escaped returns where the needle is in text with its special characters escaped,
+// less the margins.
+func (n needle) escaped(text string) []escape.Span {
+	if !n.loose {
+		return nil
+	}
+	quote, secret := n.text[:n.margin], n.text[n.margin:len(n.text)-n.margin]
+	return slices.DeleteFunc(escape.Find(text, secret), func(s escape.Span) bool {
+		return !strings.HasSuffix(text[:s.Start], quote) || !strings.HasPrefix(text[s.End:], quote)
+	})
 }
 
 // needlesOf returns the forms of a secret that no decoding of a message undoes.
@@ -38,10 +55,9 @@ func needlesOf(secret string) []needle {
 		return nil
 	}
 	forms := []string{secret, trimmed}
-	if len(trimmed) >= shortestBare {
-		// A stray % or \ just before a secret makes a decoder misread its start.
-		quoted := strconv.Quote(trimmed)
-		forms = append(forms, url.QueryEscape(trimmed), quoted[1:len(quoted)-1])
+	// Nothing marks the end of an escape that begins or ends the secret.
+	if core := strings.TrimFunc(trimmed, escape.Special); escape.Distinctive(core) && core != trimmed {
+		forms = append(forms, core)
 	}
 	if lines := strings.Split(strings.ReplaceAll(trimmed, "\r\n", "\n"), "\n"); len(lines) > 1 {
 		for _, ending := range []string{"\n", "\r\n", " ", ""} {
@@ -53,18 +69,27 @@ func needlesOf(secret string) []needle {
 			}
 		}
 	}
-	if len(trimmed) >= shortestEncoded {
-		forms = append(forms, inBase64(trimmed)...)
-	}
 
 	var needles []needle
+	if len(trimmed) >= shortestBare {
+		// A stray % or \ just before a secret makes a decoder misread its start.
+		quoted := strconv.Quote(trimmed)
+		needles = append(needles, needle{text: url.QueryEscape(trimmed)}, needle{text: quoted[1 : len(quoted)-1]})
+	}
+	if len(trimmed) >= shortestEncoded {
+		for _, digits := range inBase64(trimmed) {
+			needles = append(needles, needle{text: digits})
+		}
+	}
 	for _, form := range forms {
+		// White space around a secret would match whatever follows it.
+		loose := form == strings.TrimSpace(form)
 		if len(form) >= shortestBare {
-			needles = append(needles, needle{text: form})
+			needles = append(needles, needle{text: form, loose: loose})
 			continue
 		}
 		for _, quote := range []string{`"`, "'", "`"} {
-			needles = append(needles, needle{text: quote + form + quote, margin: len(quote)})
+			needles = append(needles, needle{text: quote + form + quote, margin: len(quote), loose: loose})
 		}
 	}
 	return needles

@@ -2,8 +2,9 @@
 // errors, and the usual provider passes the text on.
 //
 // A secret is found as it is, without the white space around it, with other line
-// endings, in base64, and under up to four layers of backslash, URL and HTML
-// escapes. One that was cut short, hashed or otherwise transformed is not found.
+// endings, in base64, and however its special characters were escaped, as
+// [escape.Find] describes. One that was cut short, hashed or otherwise transformed is
+// not found.
 package redact
 
 import (
@@ -14,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/escape"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -49,12 +51,21 @@ func (s Scrubber) Text(text string) string {
 	// reach[i] is the end of the longest secret that starts at text[i].
 	reach := make([]int, len(text))
 	for v := range views(text) {
+		cover := func(start, end int) { reach[v.origin[start]] = max(reach[v.origin[start]], v.origin[end]) }
 		// An index finds overlapping matches too, without a pass for each secret.
 		index := suffixarray.New([]byte(v.text))
+		// A message may be scrubbed twice, and a secret may be part of the mask.
+		for _, at := range index.Lookup([]byte(Mask), -1) {
+			cover(at, at+len(Mask))
+		}
 		for _, n := range s.needles {
 			for _, at := range index.Lookup([]byte(n.text), -1) {
-				start, end := v.origin[at+n.margin], v.origin[at+len(n.text)-n.margin]
-				reach[start] = max(reach[start], end)
+				cover(at+n.margin, at+len(n.text)-n.margin)
+			}
+			if run := escape.LongestRun(n.text); run == "" || len(index.Lookup([]byte(run), 1)) > 0 {
+				for _, span := range n.escaped(v.text) {
+					cover(span.Start, span.End)
+				}
 			}
 		}
 	}
@@ -80,8 +91,10 @@ func (s Scrubber) FoundInAnyCase(text string) bool {
 	fold := func(s string) string { return strings.ToLower(strings.ToUpper(s)) }
 	for v := range views(text) {
 		folded := fold(v.text)
-		if slices.ContainsFunc(s.needles, func(n needle) bool { return strings.Contains(folded, fold(n.text)) }) {
-			return true
+		for _, n := range s.needles {
+			if n.text = fold(n.text); strings.Contains(folded, n.text) || len(n.escaped(folded)) > 0 {
+				return true
+			}
 		}
 	}
 	return false

@@ -98,7 +98,7 @@ var pastFaults = []mutant{{
 	caughtBy: in("planmodifiers", "TestTableOfKeyedByAndByPosition"),
 }, {
 	name: "GeneratedSecretIsNotScrubbed", file: "internal/engine/apply.go",
-	from:     "c.scrub(c.config, c.prior, state.Raw)",
+	from:     "c.scrub(c.config, c.prior, c.plan, state.Raw)",
 	to:       "c.scrub(c.config, c.prior)",
 	caughtBy: in(".", "TestSecretIsScrubbedInEveryMethodAndForm"),
 }, {
