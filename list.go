@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/identity"
 )
 
 // WrapList makes the objects that list resources find pass through the rules of their
@@ -18,8 +19,9 @@ import (
 //		return providerkit.WrapList(newDatabaseList)
 //	}
 //
-// List stores the API's answer as Read does. A list resource for an SDKv2 resource is
-// returned as it is.
+// List stores the API's answer as Read does. If it leaves a result's identity unset, that
+// is taken from the object's attributes, as for a [ResourceWithIDTemplates]. A list resource
+// for an SDKv2 resource is returned as it is.
 func WrapList(factories ...func() list.ListResource) []func() list.ListResource {
 	return Equivalences{}.WrapList(factories...)
 }
@@ -69,6 +71,11 @@ func (w listWrapper) List(ctx context.Context, req list.ListRequest, stream *lis
 				object := *result.Resource
 				object.Raw = asImported(object.Raw, &result.Diagnostics)
 				result.Resource = &object
+				if identity.Missing(result.Identity) {
+					id := *result.Identity
+					identity.Copy(ctx, &id, object.Raw)
+					result.Identity = &id
+				}
 			}
 			if !push(result) {
 				return

@@ -78,3 +78,26 @@ func TestListedObjectIsAsAnImportedOne(t *testing.T) {
 		t.Errorf("the query generates:\n%s", found)
 	}
 }
+
+// listedByName leaves its id and its identity to its template.
+type listedByName struct{ box }
+
+func (listedByName) ListResourceConfigSchema(context.Context, fwlist.ListResourceSchemaRequest, *fwlist.ListResourceSchemaResponse) {
+}
+
+func (listedByName) List(ctx context.Context, req fwlist.ListRequest, stream *fwlist.ListResultsStream) {
+	result := req.NewListResult(ctx)
+	result.Resource.Raw = cloudtest.FromGo(result.Resource.Raw.Type(), cloudtest.Object{"project": "b", "name": "x"})
+	stream.Results = slices.Values([]fwlist.ListResult{result})
+}
+
+func TestListedObjectGetsItsIDAndIdentity(t *testing.T) {
+	t.Parallel()
+	r := listedByName{new(depot).box("box", inProject(), "{project}/{name}")}
+	p := lister{fake.Provider{Managed: providerkit.Wrap(func() resource.Resource { return r })}, providerkit.WrapList(func() fwlist.ListResource { return r })}
+	w := clitest.Serve(t, fake.Name, providerserver.NewProtocol6(p)(), cli.Query)
+	if err := w.Write("main.tfquery.hcl", "list \"kit_box\" \"all\" {\n provider = kit\n include_resource = true\n}"); err != nil {
+		t.Fatal(err)
+	}
+	says(t, w.Succeeds("query", "-json"), `"identity":{"name":"x","project":"b"}`, `"id":"b/x"`)
+}

@@ -72,12 +72,13 @@ func unforwarded(r resource.Resource, knownTypes func() map[reflect.Type]bool) (
 	return problems
 }
 
-// forwardedMethods counts the methods of r that the wrapper passes on.
+// forwardedMethods counts the methods of r that the wrapper passes on or uses.
 func forwardedMethods(r resource.Resource) int {
 	return reflect.TypeFor[resource.Resource]().NumMethod() +
 		has[resource.ResourceWithConfigure](r) + has[resource.ResourceWithConfigValidators](r) + has[resource.ResourceWithIdentity](r) +
 		has[resource.ResourceWithImportState](r) + has[resource.ResourceWithModifyPlan](r) + has[resource.ResourceWithMoveState](r) +
-		has[resource.ResourceWithUpgradeIdentity](r) + has[resource.ResourceWithUpgradeState](r) + has[resource.ResourceWithValidateConfig](r)
+		has[resource.ResourceWithUpgradeIdentity](r) + has[resource.ResourceWithUpgradeState](r) + has[resource.ResourceWithValidateConfig](r) +
+		has[ResourceWithIDTemplates](r) + has[ResourceWithDefaultTimeouts](r)
 }
 
 func has[I resource.Resource](r resource.Resource) int {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/identity"
 	"github.com/providerkit/providerkit/internal/mistake"
 )
 
@@ -22,7 +24,10 @@ import (
 // It adds no attribute. A misplaced rule fails the loading of the provider's schema;
 // [CheckProvider] finds that in a test.
 //
-// A resource without rules plans and applies as before, with one exception. When its
+// Wrap also gives a [ResourceWithIDTemplates] its import and identity, and gives each call
+// the deadline that the user set in timeouts: see [ResourceWithDefaultTimeouts].
+//
+// A resource without rules plans and applies as before, deadlines apart, with one exception. When its
 // Create or Update saves state and then fails, write-only values in that state
 // become null, and unknown ones take their prior value. Left there, they would
 // leak into OpenTofu's state file, or make Terraform lose the object.
@@ -74,9 +79,9 @@ func (e Equivalences) Wrap(factories ...func() resource.Resource) []func() resou
 }
 
 func dress(inner resource.Resource, common *shared) resource.Resource {
-	w := wrapper{inner: inner, shared: common}
-	if identified, ok := inner.(resource.ResourceWithIdentity); ok {
-		return wrapperWithIdentity{w, identified}
+	w := wrapper{inner: inner, shared: common, provider: new(atomic.Pointer[any])}
+	if _, ok := inner.(resource.ResourceWithIdentity); ok || len(templatesOf(inner)) > 0 {
+		return wrapperWithIdentity{w}
 	}
 	return w
 }
@@ -94,6 +99,10 @@ func Unwrap(r resource.Resource) resource.Resource {
 type shared struct {
 	engine.Type
 	problems []error // in the arguments of Everywhere
+
+	declaring    sync.Once
+	scheme       *identity.Scheme // nil if the resource has no id templates
+	badTemplates []error
 
 	checking    sync.Once
 	unforwarded []error

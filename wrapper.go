@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/mistake"
 )
 
@@ -14,30 +16,48 @@ import (
 // without harm, and answers for an inner resource that lacks one as the
 // framework would have.
 type wrapper struct {
-	inner  resource.Resource
-	shared *shared
-}
-
-// wrapperWithIdentity is a type apart, because the framework demands an identity
-// from every resource that has an IdentitySchema method.
-type wrapperWithIdentity struct {
-	wrapper
-	identified resource.ResourceWithIdentity
+	inner    resource.Resource
+	shared   *shared
+	provider *atomic.Pointer[any] // what Configure was given
 }
 
 func (w wrapper) base() wrapper { return w }
 
+// enter comes before any call of the engine, which loads the schema from the first that it gets.
+func (w wrapper) enter(ctx context.Context) context.Context {
+	w.shared.declaring.Do(func() {
+		if len(templatesOf(w.inner)) > 0 {
+			_, _, _ = w.shared.Schema(ctx, templated{w}) // It keeps them for Schema to report.
+		}
+	})
+	if data := w.providerData(); data != nil {
+		return engine.WithProviderData(ctx, data)
+	}
+	return ctx
+}
+
+func (w wrapper) providerData() any {
+	if data := w.provider.Load(); data != nil {
+		return *data
+	}
+	return nil
+}
+
 func (w wrapper) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	w.inner.Metadata(ctx, req, resp)
+	// An identity that follows state changes with it, as when an object is renamed in place.
+	if len(templatesOf(w.inner)) > 0 {
+		resp.ResourceBehavior.MutableIdentity = true
+	}
 }
 
 func (w wrapper) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	probeIn(ctx).reached(w)
-	served, diags, problems := w.shared.Schema(ctx, w.inner)
+	served, diags, problems := w.shared.Schema(w.enter(ctx), w.inner)
 	w.shared.checking.Do(func() { w.shared.unforwarded = unforwarded(w.inner, knownTypes) })
 	resp.Schema = served
 	resp.Diagnostics.Append(diags...)
-	for _, problem := range slices.Concat(problems, w.shared.problems, w.shared.unforwarded) {
+	for _, problem := range slices.Concat(problems, w.shared.problems, w.shared.badTemplates, w.shared.unforwarded) {
 		resp.Diagnostics.Append(mistake.New("In the resource %s, %s.", typeName(ctx, w.inner, ""), problem))
 	}
 }
@@ -55,19 +75,28 @@ func typeName(ctx context.Context, r named, provider string) string {
 }
 
 func (w wrapper) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	w.shared.Create(ctx, w.inner, req, resp)
+	ctx = w.enter(ctx)
+	w.shared.Create(ctx, author{w}, req, resp)
+	w.identifyCreated(ctx, resp)
 }
 
 func (w wrapper) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	w.shared.Read(ctx, w.inner, req, resp)
+	ctx = w.enter(ctx)
+	if scheme := w.shared.scheme; scheme != nil {
+		req.State.Raw, resp.State.Raw = scheme.Recover(ctx, req.State.Raw), scheme.Recover(ctx, resp.State.Raw)
+	}
+	w.shared.Read(ctx, author{w}, req, resp)
+	w.identifyRead(ctx, resp)
 }
 
 func (w wrapper) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	w.shared.Update(ctx, w.inner, req, resp)
+	ctx = w.enter(ctx)
+	w.shared.Update(ctx, author{w}, req, resp)
+	w.identifyUpdated(ctx, req, resp)
 }
 
 func (w wrapper) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	w.shared.Delete(ctx, w.inner, req, resp)
+	w.shared.Delete(w.enter(ctx), author{w}, req, resp)
 }
 
 func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -75,17 +104,18 @@ func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest,
 		p.planned = true
 		return
 	}
-	w.shared.ModifyPlan(ctx, w.inner, req, resp)
+	w.shared.ModifyPlan(w.enter(ctx), w.inner, req, resp)
 }
 
 func (w wrapper) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if r, ok := w.inner.(resource.ResourceWithValidateConfig); ok {
 		r.ValidateConfig(ctx, req, resp)
 	}
-	w.shared.ValidateConfig(ctx, w.inner, req, resp)
+	w.shared.ValidateConfig(w.enter(ctx), w.inner, req, resp)
 }
 
 func (w wrapper) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
+	w.provider.Store(&req.ProviderData)
 	if r, ok := w.inner.(resource.ResourceWithConfigure); ok {
 		r.Configure(ctx, req, resp)
 	}
@@ -93,14 +123,15 @@ func (w wrapper) Configure(ctx context.Context, req resource.ConfigureRequest, r
 
 func (w wrapper) ConfigValidators(ctx context.Context) []resource.ConfigValidator {
 	if r, ok := w.inner.(resource.ResourceWithConfigValidators); ok {
-		return w.shared.ConfigValidators(ctx, r)
+		return w.shared.ConfigValidators(w.enter(ctx), r)
 	}
 	return nil
 }
 
 func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if r, ok := w.inner.(resource.ResourceWithImportState); ok {
-		w.shared.ImportState(ctx, r, req, resp)
+	ctx = w.enter(ctx)
+	if _, ok := w.inner.(resource.ResourceWithImportState); ok || w.shared.scheme != nil {
+		w.shared.ImportState(ctx, author{w}, req, resp)
 		return
 	}
 	// Providers' tests match this summary, which is the framework's.
@@ -109,14 +140,14 @@ func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateReques
 
 func (w wrapper) MoveState(ctx context.Context) []resource.StateMover {
 	if r, ok := w.inner.(resource.ResourceWithMoveState); ok {
-		return w.shared.MoveState(ctx, r)
+		return w.shared.MoveState(w.enter(ctx), r)
 	}
 	return nil
 }
 
 func (w wrapper) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
 	if r, ok := w.inner.(resource.ResourceWithUpgradeState); ok {
-		return w.shared.UpgradeState(ctx, r)
+		return w.shared.UpgradeState(w.enter(ctx), r)
 	}
 	return nil
 }
@@ -126,8 +157,4 @@ func (w wrapper) UpgradeIdentity(ctx context.Context) map[int64]resource.Identit
 		return r.UpgradeIdentity(ctx)
 	}
 	return nil
-}
-
-func (w wrapperWithIdentity) IdentitySchema(ctx context.Context, req resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	w.identified.IdentitySchema(ctx, req, resp)
 }

@@ -35,6 +35,8 @@ type Declaration struct {
 	Bind func(context.Context, *schematree.Attribute) ([]Rule, error)
 	// Unsent says that the API is never sent the attribute, so it is never a change.
 	Unsent bool
+	// Default, if set, gives the value that the attribute takes from the provider when it is unset.
+	Default Setting
 	// Reveals names a sibling of whose value this attribute shows a part, for that
 	// one's rule to find.
 	Reveals string

@@ -113,6 +113,7 @@ func (w *Workspace) Read(name string) []byte {
 type Instance struct {
 	Status     string         `json:"status"` // "tainted" or empty
 	Attributes map[string]any `json:"attributes"`
+	Identity   map[string]any `json:"identity"`
 	Private    []byte         `json:"private"`
 	Deposed    string         `json:"deposed"`
 	Key        any            `json:"index_key"`
