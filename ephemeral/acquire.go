@@ -35,6 +35,12 @@ const (
 // one to resp, Open fails and the lease returned with it is revoked at once. If
 // Open fails after Acquire has returned, the lease waits for [Keeper.Run].
 //
+// The token, and the block's Sensitive arguments, are taken out of every message. An
+// issue that fails may have made up a password and never returned it. So where a lease
+// has no Token, its errors also lose any value that they call a password, and any word
+// that looks random, but for UUIDs and ids. That never misses a password from
+// [crypto/rand.Text]. Any other is certain to go if it is the Token beside the error.
+//
 // When ctx is cancelled issue gets one more second, so that a credential already
 // on its way is revoked and not lost. If resp has an error, issue is not called.
 func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, typeName string, issue func(context.Context) (Lease, error)) (expiresAt types.String) {
@@ -44,6 +50,7 @@ func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, type
 	e := &entry{
 		resource: describe(typeName, resp),
 		ctx:      context.WithoutCancel(ctx),
+		given:    sensitiveIn(ctx, resp.Result),
 		acquired: make(chan struct{}),
 		released: make(chan struct{}),
 	}
@@ -53,16 +60,13 @@ func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, type
 	}
 
 	e.test = k.test.Load()
-	if !k.running.Load() {
-		tflog.Warn(ctx, "The provider is not served inside Keeper.Run, so a failed run will not revoke this credential")
-	}
-
 	err := e.acquire(ctx, resp, issue)
 	if err == nil && (ctx.Err() != nil || k.isStopped()) {
 		err = errStopping
 	}
 	if err == nil && !resp.Diagnostics.HasError() {
 		defer close(e.acquired)
+		k.warnIfNotRun(e, resp)
 		return e.hand(resp)
 	}
 
@@ -74,6 +78,19 @@ func (k *Keeper) Acquire(ctx context.Context, resp *ephemeral.OpenResponse, type
 	resp.Diagnostics.Append(k.release(e, closeLimit)...)
 	return types.StringNull()
 }
+
+// warnIfNotRun tells of a main that forgot Run. A Go test has no main to call it from.
+func (k *Keeper) warnIfNotRun(e *entry, resp *ephemeral.OpenResponse) {
+	if k.running.Load() {
+		return
+	}
+	tflog.Warn(e.ctx, "The provider is not served inside Keeper.Run, so a failed run will not revoke this credential")
+	if startedByCLI() && (e.file != nil || e.terms.Revoke != nil && !e.terms.SkipRevoke) {
+		resp.Diagnostics.Append(e.resource.mistakeWarning(errNotRun, "If this run fails, its credential will be left behind."))
+	}
+}
+
+const errNotRun = mistakeError("The provider is not served inside the Run method of its Keeper. Call that in main, around providerserver.Serve.")
 
 // register enters e before anything is issued, so that Shutdown waits for it.
 func (k *Keeper) register(ctx context.Context, resp *ephemeral.OpenResponse, e *entry) error {
@@ -108,14 +125,20 @@ func (e *entry) acquire(ctx context.Context, resp *ephemeral.OpenResponse, issue
 	e.issued = []*credential{e.current}
 	e.terms = lease
 	e.terms.Token = ""
+	secrets, err := e.secrets(), e.scrub(err)
 	e.mu.Unlock()
 
-	resp.Diagnostics = redact.New(lease.Token).Diagnostics(resp.Diagnostics)
+	if lease.Token == "" {
+		for _, d := range resp.Diagnostics {
+			secrets = append(secrets, redact.Guess(d.Summary()+"\n"+d.Detail())...)
+		}
+	}
+	resp.Diagnostics = redact.New(secrets...).Diagnostics(resp.Diagnostics)
 	if err == nil && lease.TTL < 0 {
 		err = errArrivedExpired
 	}
 	if err != nil {
-		return scrub(err, lease.Token)
+		return err
 	}
 	if resp.Diagnostics.HasError() {
 		return nil

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/providerkit/providerkit/internal/redact"
 )
 
 // closeLimit and renewLimit together stay well under OpenTofu's 10 s.
@@ -17,7 +19,8 @@ const closeLimit = 5 * time.Second
 // A leak is a credential that could not be revoked.
 type leak struct {
 	grant
-	err error // free of secrets
+	name string
+	err  error // free of secrets
 }
 
 // Close implements [ephemeral.EphemeralResourceWithClose]. It removes the
@@ -135,10 +138,11 @@ func (e *entry) revoke(ctx context.Context, c *credential) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	err = e.scrub(err)
-	tflog.Warn(e.ctx, "Could not revoke a credential", map[string]any{"error": err.Error()})
+	name := redact.New(e.secrets()...).Text(c.name)
+	tflog.Warn(e.ctx, "Could not revoke a credential", map[string]any{"error": err.Error(), "name": name})
 	// Many servers refuse to revoke what has expired, and then nothing is left.
 	// A negative TTL says only that one of the two clocks is wrong.
 	if c.ttl < 0 || !c.surelyExpired(now()) || isMistake(err) {
-		e.leaks = append(e.leaks, leak{c.grant, err})
+		e.leaks = append(e.leaks, leak{c.grant, name, err})
 	}
 }

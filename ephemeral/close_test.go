@@ -80,7 +80,7 @@ func TestExplainAddsOnlyWhatItKnows(t *testing.T) {
 		expectEqual(t, "no error", w.keeper.Explain(token, nil), nil)
 		expectEqual(t, "another token", w.keeper.Explain("other", errUnavailable), errUnavailable)
 		expectEqual(t, "no token", w.keeper.Explain("", errUnavailable), errUnavailable)
-		expectEqual(t, "no keeper", (*expiry.Keeper)(nil).Explain(token, errUnavailable), errUnavailable)
+		expectText(t, (*expiry.Keeper)(nil).Explain(token, errUnavailable), errUnavailable.Error(), "nil Keeper")
 	})
 }
 

@@ -1,5 +1,7 @@
 package ephemeral
 
+import "github.com/providerkit/providerkit/internal/mistake"
+
 // Current returns the token that has taken the place of this one through
 // [Lease.Rotate]. A token that was not rotated, or that the Keeper does not
 // know, is returned as it is, so a resource can pass any token through Current
@@ -28,6 +30,10 @@ func (k *Keeper) Current(token string) string {
 func (k *Keeper) Explain(token string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if k == nil {
+		err = scrub(err, token)
+		return reword(err, err.Error()+"\n\n"+mistake.Summary+": Explain was called on a nil Keeper. Give the resource the Keeper that main made.")
 	}
 	e := k.holder(token)
 	if e == nil {

@@ -53,9 +53,8 @@
 // a credential, which may be old by the time it is first used. depends_on on the
 // block delays it in an apply.
 //
-// If an account has only one token, a mere plan therefore replaces it. Give such a
-// resource an argument that users set to terraform.applying, and when it is false
-// leave the token null and do not call Acquire.
+// So an ephemeral resource cannot serve an account that has only one token: any plan or
+// apply would end the one in use. Make that token a managed resource.
 //
 // Open also runs in a plan for which the provider's own settings are unknown. Do
 // not call Acquire then, and do not fail: add a warning and leave the token null.

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
-
-	"github.com/providerkit/providerkit/internal/redact"
 )
 
 // An entry is the Keeper's knowledge of one open resource instance.
@@ -16,6 +14,7 @@ type entry struct {
 	serial   uint64
 	resource resource
 	ctx      context.Context // Open's, without its cancellation: it carries the logger
+	given    func() []string // the block's Sensitive arguments, where no printer can reach them
 	acquired chan struct{}   // closed once the fields below have been filled in
 	released chan struct{}   // closed once everything has been revoked, or given up on
 
@@ -48,13 +47,14 @@ type entry struct {
 // Keeper by reflection stops at an address.
 type credential struct {
 	grant
+	name    string
 	token   string
 	revoke  func(context.Context) error
 	claimed bool // whether release has begun to revoke it
 }
 
 func newCredential(l Lease, asked time.Time) *credential {
-	return &credential{grant: grant{asked: asked, answered: now(), ttl: l.TTL}, token: l.Token, revoke: l.Revoke}
+	return &credential{grant: grant{asked: asked, answered: now(), ttl: l.TTL}, name: l.Name, token: l.Token, revoke: l.Revoke}
 }
 
 // A gap is a time during which the handle held an expired token.
@@ -107,32 +107,3 @@ func (e *entry) holding(token string) *credential {
 	}
 	return nil
 }
-
-// scrub strikes the entry's tokens out of an error's text.
-func (e *entry) scrub(err error) error {
-	tokens := make([]string, len(e.issued))
-	for i, c := range e.issued {
-		tokens[i] = c.token
-	}
-	return scrub(err, tokens...)
-}
-
-func scrub(err error, tokens ...string) error {
-	text := redact.New(tokens...).Text(err.Error())
-	if text == err.Error() {
-		return err
-	}
-	return reword(err, text)
-}
-
-// reworded is an error with other text. It keeps the original inside a function,
-// where no printer can reach a token.
-type reworded struct {
-	text     string
-	original func() error
-}
-
-func reword(err error, text string) error { return &reworded{text, func() error { return err }} }
-
-func (r *reworded) Error() string { return r.text }
-func (r *reworded) Unwrap() error { return r.original() }

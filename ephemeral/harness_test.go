@@ -201,6 +201,9 @@ func (kitToken) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephem
 		"expires_at":   schema.StringAttribute{Computed: true},
 		"min_lifetime": schema.StringAttribute{Optional: true},
 		"token_file":   schema.StringAttribute{Optional: true},
+		"admin": schema.SingleNestedAttribute{Optional: true, Attributes: map[string]schema.Attribute{
+			"password": schema.StringAttribute{Optional: true, Sensitive: true},
+		}},
 	}}
 }
 

@@ -31,6 +31,10 @@ type Lease struct {
 	// in every error that the lease's functions return, even if it is escaped.
 	Token string
 
+	// Name is what the server calls the credential, such as its id or its user's name.
+	// It is no secret: a warning that the credential could not be revoked gives it.
+	Name string
+
 	// TTL is the lifetime that the server granted, which may be less than was
 	// asked for. It is counted from the start of the request. Zero means that
 	// the credential does not expire.
@@ -51,7 +55,7 @@ type Lease struct {
 	Renew func(context.Context) (time.Duration, error)
 
 	// Rotate issues another credential, for a server that cannot renew. Of its
-	// result only Token, TTL and Revoke are used. It is called when Renew would
+	// result only Token, Name, TTL and Revoke are used. It is called when Renew would
 	// be, so old and new overlap, and an error is retried even after the expiry.
 	//
 	// The resource's result cannot change, so consumers get the new token from

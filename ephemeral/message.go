@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -124,6 +125,15 @@ func (r resource) notRevoked(leaks []leak) diag.Diagnostic {
 		what = fmt.Sprintf("%d credentials", len(leaks))
 	}
 	detail := fmt.Sprintf("%s of %s could not be revoked, and may stay valid %s.", what, r, until)
+	var names []string
+	for _, l := range leaks {
+		if l.name != "" {
+			names = append(names, strconv.Quote(l.name))
+		}
+	}
+	if slices.Sort(names); len(names) > 0 {
+		detail += " On the server, look for " + strings.Join(slices.Compact(names), ", ") + "."
+	}
 	if isMistake(worst.err) {
 		return r.mistakeWarning(worst.err, detail)
 	}

@@ -61,6 +61,9 @@ func (e *entry) admit(lease Lease, asked time.Time, err error) (*credential, err
 	case lease.TTL < 0:
 		err = errArrivedExpired
 	}
+	e.mu.Lock()
+	err = e.scrubFor(lease.Token, err)
+	e.mu.Unlock()
 	if lease.Token == "" && lease.Revoke == nil {
 		return nil, err
 	}

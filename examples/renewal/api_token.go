@@ -18,7 +18,6 @@ type apiTokenModel struct {
 	tokenModel
 	TokenFile types.String `tfsdk:"token_file"`
 	Rotate    types.Bool   `tfsdk:"rotate"`
-	Issue     types.Bool   `tfsdk:"issue"`
 }
 
 func (*apiToken) Metadata(_ context.Context, req ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
@@ -32,7 +31,6 @@ func (*apiToken) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephe
 			"ttl":        schema.StringAttribute{Required: true, Validators: atLeast(time.Second), Description: "The lifetime to ask for. The server may grant less."},
 			"token_file": schema.StringAttribute{Optional: true, Description: "A path to keep supplied with a valid token while the block is open. It must not exist."},
 			"rotate":     schema.BoolAttribute{Optional: true, Description: "Keep issuing tokens even without token_file, for a renewal_job that sets use_latest_token."},
-			"issue":      schema.BoolAttribute{Optional: true, Description: "Whether to issue a token. Defaults to true. With terraform.applying, a plan issues none."},
 		}),
 	}
 }
@@ -44,10 +42,6 @@ func (r *apiToken) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ep
 	}
 	var model apiTokenModel
 	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
-	if model.Issue.Equal(types.BoolValue(false)) {
-		withoutToken(ctx, resp)
-		return
-	}
 
 	api, ttl := r.provider.api, duration(model.TTL)
 	issue := func(ctx context.Context) (expiry.Lease, error) {
@@ -57,6 +51,7 @@ func (r *apiToken) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ep
 		}
 		return expiry.Lease{
 			Token:  token.Token,
+			Name:   token.ID,
 			TTL:    time.Duration(token.TTLSeconds) * time.Second,
 			Revoke: func(ctx context.Context) error { return api.revokeToken(ctx, token.ID) },
 		}, nil

@@ -194,28 +194,6 @@ resource "terraform_data" "consumer" {
 	expectCount(t, "tokens issued by the apply", len(m.tokens.Issued()), 1)
 }
 
-func TestPlanIssuesNoTokenWithTerraformApplying(t *testing.T) {
-	m := newModule(t, cli.WriteOnly)
-	m.Config(`
-ephemeral "renewal_api_token" "ci" {
-  ttl   = "15m"
-  issue = terraform.applying
-}
-
-resource "renewal_job" "deploy" {
-  token_wo = ephemeral.renewal_api_token.ci.token
-}`)
-	expectQuiet(t, m.Succeeds("plan", "-out=plan"))
-	expectCount(t, "tokens issued by the plan", len(m.tokens.Issued()), 0)
-	expectQuiet(t, m.Apply("plan"))
-	m.NoChanges()
-	expectCount(t, "tokens issued by the apply and the next plan", len(m.tokens.Issued()), 1)
-	expectCount(t, "jobs", m.tokens.Jobs(), 1)
-
-	m.Apply("-replace=renewal_job.deploy")
-	expectCount(t, "tokens after an apply that makes its own plan", len(m.tokens.Issued()), 2)
-}
-
 func TestBadInputIsExplained(t *testing.T) {
 	m := newModule(t)
 	out := m.Config(`

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/providerkit/providerkit"
 	expiry "github.com/providerkit/providerkit/ephemeral"
 )
 
@@ -41,7 +42,7 @@ func (*renewalProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 
 func (*renewalProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{Attributes: map[string]schema.Attribute{
-		"endpoint":      schema.StringAttribute{Optional: true, Description: "The API's URL, for renewal_api_token and renewal_job."},
+		"endpoint":      schema.StringAttribute{Optional: true, Description: "The API's URL, for all but renewal_vault_token."},
 		"vault_address": schema.StringAttribute{Optional: true, Description: "Vault's URL. Defaults to VAULT_ADDR."},
 		"vault_token":   schema.StringAttribute{Optional: true, Sensitive: true, Description: "A Vault token that may create others. Defaults to VAULT_TOKEN."},
 	}}
@@ -68,9 +69,10 @@ func (p *renewalProvider) EphemeralResources(context.Context) []func() ephemeral
 }
 
 func (p *renewalProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
+	return providerkit.Wrap(
 		func() resource.Resource { return &job{keeper: p.keeper} },
-	}
+		func() resource.Resource { return new(accountToken) },
+	)
 }
 
 func (*renewalProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }

@@ -54,12 +54,8 @@ func tokenAttributes(own map[string]schema.Attribute) map[string]schema.Attribut
 func postpone(ctx context.Context, resp *ephemeral.OpenResponse, settings string) {
 	resp.Diagnostics.AddWarning("Token Not Issued Yet",
 		"The provider's "+settings+" will not be known until apply, so token is null in this plan. It will be issued during apply.")
-	withoutToken(ctx, resp)
-}
-
-// withoutToken leaves the token null, because OpenTofu rejects an unknown result.
-// expires_at is set, or a precondition on it could not be planned.
-func withoutToken(ctx context.Context, resp *ephemeral.OpenResponse) {
+	// The token stays null, because OpenTofu rejects an unknown result. expires_at is
+	// set, or a precondition on it could not be planned.
 	resp.Diagnostics.Append(resp.Result.SetAttribute(ctx, path.Root("expires_at"), time.Now().UTC().Format(time.RFC3339))...)
 }
 

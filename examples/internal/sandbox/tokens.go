@@ -15,6 +15,7 @@ type Tokens struct {
 	mu     sync.Mutex
 	tokens map[string]*bearerToken // by id
 	jobs   int
+	single bool
 	maxTTL time.Duration
 	faults map[string]int // status by route
 }
@@ -65,6 +66,9 @@ func (t *Tokens) issue(w http.ResponseWriter, r *http.Request) {
 	}
 	body.ID, body.Token = fmt.Sprintf("token-%d", len(t.tokens)+1), "sandbox_"+rand.Text()
 	body.TTLSeconds = min(body.TTLSeconds, int64(t.maxTTL/time.Second))
+	for _, earlier := range t.tokens {
+		earlier.revoked = earlier.revoked || t.single
+	}
 	t.tokens[body.ID] = &bearerToken{secret: body.Token, expires: time.Now().Add(time.Duration(body.TTLSeconds) * time.Second)}
 	answer(w, http.StatusCreated, body)
 }
@@ -136,6 +140,13 @@ func (t *Tokens) Limit(ttl time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.maxTTL = ttl
+}
+
+// OnlyOne makes each new token end all the others.
+func (t *Tokens) OnlyOne() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.single = true
 }
 
 // Fail makes a route answer with the status, or work again if that is zero.

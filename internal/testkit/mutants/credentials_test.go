@@ -17,7 +17,7 @@ var credentials = []mutant{{
 	to:       "shortestBare = 1",
 	caughtBy: in("ephemeral", "TestOneLetterTokenGarblesNoMessage"),
 }, {
-	name: "KeeperScrubsNothing", file: "ephemeral/entry.go",
+	name: "KeeperScrubsNothing", file: "ephemeral/scrub.go",
 	from:     "redact.New(tokens...)",
 	to:       "redact.New()",
 	caughtBy: in("ephemeral", "TestEscapedTokenIsTakenOutOfEveryMessage"),
