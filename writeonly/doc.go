@@ -40,7 +40,7 @@
 //   - [Supersedes] and [InUse] move users from password to password_wo.
 //   - [Inherit], [KeepVersion] and [AssumeSent] let a released resource adopt the rule.
 //   - [HighEntropy] makes the digest cheap, for a token that cannot be guessed.
-//   - [MarkChanged] lets Read report a change made outside Terraform.
+//   - [DetectDrift] and [MarkChanged] notice a change made outside Terraform.
 //   - [CreateOnly] is for a secret that is used once and never tracked.
 //
 // # What the digest gives away

@@ -61,7 +61,7 @@ func outdated(e record.Entry, certain bool) record.Entry {
 	case status == record.Sent, status == "":
 		status = record.InDoubt
 	}
-	return record.Entry{Status: status, Counted: e.Counted}
+	return record.Entry{Status: status, Counted: e.Counted, Outside: e.Outside, Unshown: e.Unshown}
 }
 
 // sentEntry returns the entry of the configured secret, which the server has.

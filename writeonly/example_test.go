@@ -84,3 +84,18 @@ func ExampleInherit() {
 	// Output:
 	// This value is not stored. It is sent when it changes, or when token_wo_version does.
 }
+
+// The server's hash of the password never reaches state, because it is Sensitive.
+func ExampleDetectDrift() {
+	user := schema.Schema{Attributes: map[string]schema.Attribute{
+		"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true, PlanModifiers: []planmodifier.String{
+			writeonly.TrackChanges("password_wo_version", writeonly.DetectDrift("password_hash")),
+		}},
+		"password_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
+		"password_hash":       schema.StringAttribute{Computed: true, Sensitive: true},
+	}}
+
+	fmt.Println(user.Attributes["password_wo"].(schema.StringAttribute).PlanModifiers[0].Description(context.Background()))
+	// Output:
+	// This value is not stored. It is sent when it changes, or when password_wo_version does.
+}

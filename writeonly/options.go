@@ -8,6 +8,9 @@ type options struct {
 	keepVersion, random bool
 	supersedes          string
 
+	detects  bool
+	signName string
+
 	inherits bool
 	oldKey   string
 	matches  func(stored []byte, secret string) bool

@@ -86,7 +86,12 @@ func Get[T any, R Request](ctx context.Context, req R, p path.Path) (Secret[T], 
 		// The framework's own diagnostics would quote the value.
 		typed, ok := value.As[attr.Value](ctx, d.of, withoutNulls(d.value))
 		if ok && !tfsdk.ValueAs(ctx, typed, &target).HasError() {
-			secret = Secret[T]{reveal: func() T { return target }, changed: d.changed}
+			secret = Secret[T]{changed: d.changed, reveal: func() T {
+				if d.changed {
+					engine.Delivered(ctx, p)
+				}
+				return target
+			}}
 		} else {
 			err = fmt.Errorf("cannot put %s, a %s, into a %s: choose a type that can hold its every value, nested nulls included", p, d.of, reflect.TypeFor[T]())
 		}

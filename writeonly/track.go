@@ -69,7 +69,7 @@ func TrackChanges(version string, opts ...TrackOption) Rule {
 			if !a.WriteOnly {
 				return nil, errNotWriteOnly
 			}
-			if err := cmp.Or(t.bindVersion(ctx, version), t.bindOrdinary(ctx), t.checkInherit(ctx)); err != nil {
+			if err := cmp.Or(t.bindVersion(ctx, version), t.bindOrdinary(ctx), t.bindSign(), t.checkInherit(ctx)); err != nil {
 				return nil, err
 			}
 			return []rule.Rule{t.rule(ctx)}, nil
@@ -146,10 +146,16 @@ func (t *tracker) rule(ctx context.Context) rule.Rule {
 			ForReplace: "it would destroy the object of each user who moves to the write-only attribute, so use RequiresReplaceIfConfigured",
 		})
 	}
+	if t.sign != nil {
+		claims = append(claims, rule.Claim{
+			Attribute: t.sign, Unanswered: t.sign.Sensitive, ForReplace: "it sees the value as unknown in every update, so remove it",
+		})
+	}
 	return rule.Rule{
 		Subject: t.secret, Claims: claims, Inherits: t.oldKey, Costly: true, NeedsPlan: true, EntrySize: t.entrySize(),
 		Decide: t.decide, Propose: t.propose, Widen: t.widen, Send: t.send,
-		Applied: t.applied, Failed: t.failed, Refreshed: t.refreshed, Stored: t.stored, InUse: t.inUse,
+		Applied: t.watching(t.applied), Failed: t.watching(t.failed), Refreshed: t.watching(t.refreshed),
+		Stored: t.stored, InUse: t.inUse,
 	}
 }
 
@@ -161,6 +167,9 @@ func (t *tracker) entrySize() int {
 		size += digest
 	}
 	if isMap(t.secret) {
+		size += digest
+	}
+	if t.sign != nil {
 		size += digest
 	}
 	return size

@@ -19,6 +19,7 @@ type tracker struct {
 	secret, version *attribute
 	keys            *attribute    // the sibling that lists a map's keys; may be nil
 	ordinary        *attribute    // the one superseded; may be nil
+	sign            *attribute    // the one that DetectDrift names; may be nil
 	unset           tftypes.Value // the Default of that
 	typeMark        string
 }
@@ -49,6 +50,9 @@ func (t *tracker) decide(ctx context.Context, in rule.Input) (out rule.Outcome) 
 		out.Replace = []*attribute{t.secret, t.version}
 	default:
 		entry.Intent = record.Send
+	}
+	if entry.Outside && entry.Intent == record.Send {
+		t.sayWhy(in, &out)
 	}
 	if due(entry) {
 		out.Update, out.Remedy = true, fmt.Sprintf("To send it now, give %s a new value.", t.version.Name)
@@ -90,6 +94,9 @@ func (t *tracker) propose(_ context.Context, in rule.Input) (out rule.Outcome) {
 func (t *tracker) widen(_ context.Context, in rule.Input) (out rule.Outcome) {
 	if in.Updating && in.Siblings.Of(t.version).Volatile() && (!t.keepVersion || sending(in) || due(in.Entry)) {
 		out.SetUnknown(t.version)
+	}
+	if in.Updating && t.sign != nil {
+		out.SetUnknown(t.sign)
 	}
 	return out
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-func (t *tracker) applied(ctx context.Context, in rule.Input) (out rule.Outcome) {
+func (t *tracker) applied(ctx context.Context, in rule.Input, moved bool) (out rule.Outcome) {
 	version, entry := in.Siblings.Of(t.version), t.entry(in)
 	switch {
 	case !sending(in) || in.Asked:
@@ -23,7 +23,7 @@ func (t *tracker) applied(ctx context.Context, in rule.Input) (out rule.Outcome)
 			"%s was due to be sent, but this resource did not send it in the update, so the server keeps the secret that it had. "+
 				"The configured value is now taken to be that one. If it is not, apply with -replace.", in.Address())
 	default:
-		out = t.failed(ctx, in)
+		out = t.failed(ctx, in, moved)
 		out.Mistake(t.secret, "%s was due to be sent, but Update did not ask for it, so the change would be lost: call writeonly.Get.", in.Address())
 		return out
 	}
@@ -46,7 +46,7 @@ func (t *tracker) applied(ctx context.Context, in rule.Input) (out rule.Outcome)
 	default:
 		entry = t.renewed(ctx, in, entry, &out)
 	}
-	out.Record(entry)
+	out.Record(t.noticeInApply(in, entry, moved, &out))
 	return out
 }
 
@@ -72,7 +72,7 @@ func (t *tracker) nextVersion(ctx context.Context, in rule.Input, version rule.V
 	return tftypes.NewValue(tftypes.Number, count)
 }
 
-func (t *tracker) failed(ctx context.Context, in rule.Input) (out rule.Outcome) {
+func (t *tracker) failed(ctx context.Context, in rule.Input, moved bool) (out rule.Outcome) {
 	version, entry := in.Siblings.Of(t.version), t.entry(in)
 	out.Set(t.version, version.Prior)
 	switch {
@@ -93,24 +93,25 @@ func (t *tracker) failed(ctx context.Context, in rule.Input) (out rule.Outcome) 
 	default:
 		entry = t.renewed(ctx, in, entry, &out)
 	}
-	out.Record(entry)
+	out.Record(t.noticeInApply(in, entry, moved, &out))
 	return out
 }
 
 // counts reports whether the plan leaves the version to a provider that keeps it.
 func (t *tracker) counts(version rule.Values) bool { return t.keepVersion && version.Volatile() }
 
-func (t *tracker) refreshed(_ context.Context, in rule.Input) (out rule.Outcome) {
+func (t *tracker) refreshed(_ context.Context, in rule.Input, moved bool) (out rule.Outcome) {
 	version, entry := in.Siblings.Of(t.version), t.entry(in)
-	if in.Marked {
-		entry = outdated(entry, true)
+	if in.Marked || moved {
+		entry = noticed(entry, in.Marked)
 	}
 	out.Set(t.version, version.Prior)
 	// Nothing else could show in a plan that the value is due, if the user sets the version.
 	newlyDue := (entry.Status == record.Drifted || entry.Status == record.InDoubt) && entry.Status != in.Entry.Status && in.Origin != rule.Damaged
-	if newlyDue && !t.automaticBefore(in) {
+	if (newlyDue || in.Entry.Unshown) && !t.automaticBefore(in) {
 		out.SetNull(t.version)
 	}
+	entry.Unshown = false
 	t.guardOrdinary(in, entry, &out)
 
 	switch {
@@ -150,7 +151,10 @@ func (t *tracker) guardOrdinary(in rule.Input, entry record.Entry, out *rule.Out
 	}
 }
 
-func (t *tracker) inUse(_ context.Context, in rule.Input) bool { return t.inUseBy(in, t.entry(in)) }
+// inUse answers for the object as Create or Update leaves it. Read has no plan.
+func (t *tracker) inUse(_ context.Context, in rule.Input) bool {
+	return !in.Config.IsNull() || !in.Origin.New() && !t.usesOrdinary(in) && t.inUseBy(in, t.entry(in))
+}
 
 func (t *tracker) inUseBy(in rule.Input, entry record.Entry) bool {
 	switch entry.Status {

@@ -50,7 +50,7 @@ func accessIn(ctx context.Context) *access {
 }
 
 // secretAt finds the rule of a write-only attribute: in the prior state for Read,
-// and in the plan for Update.
+// and in the plan for Create and Update.
 func (a *access) secretAt(p path.Path) *site {
 	if c := a.call; a.secrets == nil {
 		a.secrets = map[string]*site{}
@@ -97,8 +97,8 @@ func ToDeliver(ctx context.Context, p path.Path) (v rule.Values, due, ok bool) {
 	return v, due, ok
 }
 
-// InUse asks the rule at p. It fails unless ctx is that of a wrapped Read or
-// Update, and the rule can answer.
+// InUse asks the rule at p. It fails unless ctx is that of a wrapped Create,
+// Read or Update, and the rule can answer.
 func InUse(ctx context.Context, p path.Path) (inUse, ok bool) {
 	ok = tracked(ctx, p, func(s *site) { inUse = s.InUse(ctx, s.input()) })
 	return inUse, ok
@@ -107,12 +107,28 @@ func InUse(ctx context.Context, p path.Path) (inUse, ok bool) {
 // MarkChanged sets [rule.Input.Marked] for the rule at p. It fails as [InUse] does.
 func MarkChanged(ctx context.Context, p path.Path) (ok bool) {
 	return tracked(ctx, p, func(s *site) {
-		address, _ := s.object.Place(s.Subject).Stored()
 		if s.call.marked == nil {
 			s.call.marked = map[string]bool{}
 		}
-		s.call.marked[address] = true
+		s.call.marked[s.storedAt()] = true
 	})
+}
+
+// Delivered notes that Update is sending the secret at p, which answers any mark so far.
+// What Create marks can only be about the value that it sends.
+func Delivered(ctx context.Context, p path.Path) {
+	a := accessIn(ctx)
+	a.use(func(c *call) bool {
+		if len(c.marked) > 0 && !c.prior.IsNull() && a.secretAt(p) != nil {
+			delete(c.marked, a.secretAt(p).storedAt())
+		}
+		return true
+	})
+}
+
+func (s *site) storedAt() string {
+	address, _ := s.object.Place(s.Subject).Stored()
+	return address
 }
 
 func tracked(ctx context.Context, p path.Path, f func(*site)) bool {

@@ -23,7 +23,7 @@ type Input struct {
 
 	Updating  bool      // In Widen: the plan changes the resource.
 	Asked     bool      // The author's Create or Update called writeonly.Get for the subject.
-	Marked    bool      // The author's Read called writeonly.MarkChanged for it.
+	Marked    bool      // The author's code called writeonly.MarkChanged for it.
 	Inherited []byte    // What private state has under [Rule.Inherits].
 	Now       time.Time // When the request began.
 	Provider  any       // What the provider's Configure gave to resources; nil before that.

@@ -27,6 +27,7 @@ type note struct {
 	passed    bool // an apply has gone by with a write-only value that it did not record
 	counted   bool // the version in state is KeepVersion's, and not the user's
 	status    status
+	outside   bool // Read has reported a change made outside Terraform
 	inherited bool // the digest is an older release's own
 	sent      any  // the write-only value whose digest is kept
 	keys      any  // its keys, if it is a map

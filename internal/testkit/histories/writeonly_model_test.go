@@ -36,8 +36,11 @@ func (f *tracked) refresh(s *site) {
 		case sent:
 			n.status = drifted
 		default:
+			n.outside = n.status != neverSent
+			s.remember(f.id, n)
 			return // One report stands until the value is sent.
 		}
+		n.outside = true
 		if !f.KeepVersion || !n.counted && !n.inherited && f.Version != computed {
 			s.state[f.version()] = nil
 		}
@@ -148,6 +151,9 @@ func (f *tracked) propose(s *site) {
 	if verdict == trusted && s.prior[f.old()] == nil && s.origin != imported {
 		s.warn(takenOnTrust, f.id)
 	}
+	if f.sends(s) && s.note(f.id).outside && !s.absent {
+		s.warn("Secret Changed Outside Terraform", f.id)
+	}
 }
 
 func (f *tracked) automatic(s *site) bool {
@@ -198,7 +204,7 @@ func (f *tracked) applied(s *site) {
 	case v == nil && !f.automatic(s) && s.config[f.version()] != nil && s.changes(f.version()):
 		// An overdue value replaces the object, which a version that is only added never does.
 		if n.status == nothingRecorded || n.status == inDoubt || n.status == sent && s.prior[f.version()] == nil {
-			n = note{status: inDoubt}
+			n = note{status: inDoubt, outside: n.outside}
 		} else if n.status == sent {
 			n = note{status: overdue}
 		}

@@ -56,8 +56,10 @@ func digestStories() []story {
 	quick, sendsOnce := writeonly.HighEntropy(), update(sentToken(firstToken))
 	unset := tracked("TrackChanges, with no value", effect{})
 	unset.config = ""
+	watched := tracked("TrackChanges with DetectDrift", sendsOnce, writeonly.DetectDrift("changed_at"), quick)
+	watched.schema["changed_at"], watched.answer = schema.StringAttribute{Computed: true}, func(o object) { o["token_wo"], o["changed_at"] = nil, "Monday" }
 	return []story{
-		tracked("TrackChanges", sendsOnce), unset,
+		tracked("TrackChanges", sendsOnce), unset, watched,
 		tracked("TrackChanges with HighEntropy", sendsOnce, quick).then(setSecond, update(sentToken(secondToken))),
 		tracked("TrackChanges with AssumeSent", update(sentToken(nil), "Secret Taken On Trust"), writeonly.AssumeSent(), quick).then(setSecond, update(sentToken(secondToken))),
 		tracked("TrackChanges with ReplaceOnChange", sendsOnce, writeonly.ReplaceOnChange(), quick).then(setSecond, replace(sentToken(secondToken))),
