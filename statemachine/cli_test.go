@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -150,6 +151,44 @@ func TestACreateThatMeetsA504MakesOneObjectAndSaysSo(t *testing.T) {
 	}.New))
 	w.Config(`resource "kit_thing" "x" { name = "x" }`).ApplyFails("The object may exist")
 	wantEqual(t, "requests", requests.Load(), 1)
+}
+
+func TestAPlanIsRefreshedFromAListThatOnlyConfirms(t *testing.T) {
+	t.Parallel()
+	const n = 110
+	type model struct {
+		Number  types.Int64  `tfsdk:"number"`
+		Version types.String `tfsdk:"version"`
+	}
+	// Item 5 has changed and 7 is gone. The list wrongly lacks 8, and shows 9 changed.
+	a := &account{size: n, real: itemsBut(map[int]string{5: "v2", 7: ""}), listed: itemsBut(map[int]string{5: "v2", 7: "", 8: "", 9: "v2"})}
+	list := a.list()
+	w := clitest.Serve(t, fake.Name, fake.Server(fake.Resource{
+		Attributes: map[string]schema.Attribute{"number": schema.Int64Attribute{Required: true}, "version": schema.StringAttribute{Required: true}},
+		OnRead: func(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+			var m model
+			resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
+			id := int(m.Number.ValueInt64())
+			got, _, err := items.Read(ctx, list.Confirm("", id, a.get(id), func(listed *item) bool { return listed.version == m.Version.ValueString() }))
+			if errors.Is(err, statemachine.ErrNotFound) {
+				resp.State.RemoveResource(ctx)
+			} else if resp.Diagnostics.Append(statemachine.Diagnostic("the item", err)); err == nil {
+				resp.Diagnostics.Append(resp.State.Set(ctx, model{m.Number, types.StringValue(got.version)})...)
+			}
+		},
+	}.New))
+	w.Config("resource \"kit_thing\" \"x\" {\ncount = %d\nnumber = count.index\nversion = \"v1\"\n}", n).Apply()
+
+	var planned []string
+	for address, change := range w.Plan() {
+		if !change.Actions.NoOp() {
+			planned = append(planned, fmt.Sprint(address, change.Actions))
+		}
+	}
+	slices.Sort(planned)
+	wantEqual(t, "planned", strings.Join(planned, " "), "kit_thing.x[5][update] kit_thing.x[7][create]")
+	wantEqual(t, "pages", a.pages.Load(), 2)
+	wantBetween(t, "gets", a.gets.Load(), 4, 6)
 }
 
 func TestAnUpdateThatTimesOutIsPlannedAgain(t *testing.T) {

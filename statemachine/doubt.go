@@ -65,6 +65,7 @@ type try struct {
 
 	mu        sync.Mutex
 	done      effect   // of the requests that succeeded
+	failed    bool     // whether the last answer had an error status
 	dialled   bool     // whether any request asked for a connection
 	connected bool     // whether any got one
 	keyed     bool     // whether the last had an Idempotency-Key
@@ -107,11 +108,17 @@ func (t *try) note(change func()) {
 	}
 }
 
-func noteCarriedOut(request *http.Request) {
-	if request != nil {
-		t := tryFrom(request.Context())
-		t.note(func() { t.done = t.done.and(effectOfRequest(request)) })
+// noteAnswer tells the try in which a request was made, if any, how it was answered.
+func noteAnswer(request *http.Request, carriedOut, failed bool) {
+	if request == nil {
+		return
 	}
+	t := tryFrom(request.Context())
+	t.note(func() {
+		if t.failed = failed; carriedOut {
+			t.done = t.done.and(effectOfRequest(request))
+		}
+	})
 }
 
 // An uncertainty is what the tries at one write have left open.
@@ -180,7 +187,7 @@ func (t *try) judge(ctx context.Context, err error, known marks) effect {
 	case !unreached && (isCut(err) || !known.retry && ended(ctx) != nil):
 		// Whether a request of another protocol is safe to repeat, only its mark says.
 		return t.done.and(effect{possible: true})
-	case known.retry:
+	case known.retry && !t.failed:
 		// The function has seen a refusal in an answer that HTTP calls a success.
 		return effect{}
 	}

@@ -188,6 +188,12 @@ func TestAPostThatFoundNoServerIsRepeated(t *testing.T) {
 
 func TestWhatTheAuthorSaysOfAFailedWrite(t *testing.T) {
 	type post = func(context.Context) error
+	retryConflict := func(err error) error {
+		if errors.Is(err, statemachine.ErrConflict) {
+			return statemachine.Retryable(err)
+		}
+		return err
+	}
 	for name, c := range map[string]struct {
 		script string
 		do     func(context.Context, post) error
@@ -206,6 +212,14 @@ func TestWhatTheAuthorSaysOfAFailedWrite(t *testing.T) {
 				return err
 			}
 			return statemachine.Retryable(errConflict)
+		}, 2, false},
+		"a conflict is marked":       {"409 201", func(ctx context.Context, p post) error { return retryConflict(p(ctx)) }, 2, false},
+		"a conflict follows a write": {"201 409", func(ctx context.Context, p post) error { return retryConflict(errors.Join(p(ctx), p(ctx))) }, 1, true},
+		"a poll is a POST": {"200 429 200 201", func(ctx context.Context, p post) error {
+			if _, _, err := machine().Read(ctx, func(ctx context.Context) (*object, error) { return &object{}, p(ctx) }); err != nil {
+				return err
+			}
+			return p(ctx)
 		}, 2, false},
 		"an answer that cannot be read": {"201", func(ctx context.Context, p post) error { return errors.Join(p(ctx), errServer) }, 1, true},
 		"another protocol is cut":       {"201", func(context.Context, post) error { return io.ErrUnexpectedEOF }, 1, true},

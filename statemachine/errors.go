@@ -14,6 +14,10 @@ var (
 	// ended never does, since the object may yet appear.
 	ErrNotFound = errors.New("not found")
 
+	// ErrConflict matches the error that [FromHTTP] makes of a 409. It is not retryable
+	// by itself, since it may mean that a name is taken or that the object is busy.
+	ErrConflict = errors.New("conflict")
+
 	// ErrFailed matches a wait that ended on a failed status, or on one in which its
 	// [Goal] gives up.
 	ErrFailed = errors.New("the object failed")

@@ -1,27 +1,36 @@
 package statemachine
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
 // FromHTTP marks the error of a request by its response:
 //
-//   - 404 and 410 match [ErrNotFound].
+//   - 404 and 410 match [ErrNotFound], and 409 matches [ErrConflict].
 //   - 408, 429 and any 5xx but 501 are [Retryable].
 //   - Any error status is retryable if the server says when to try again, with
 //     Retry-After or retry-after-ms. So is a 403 that has used up a rate limit.
+//   - So is a connection that was cut or timed out, for which resp may be nil. One
+//     that was refused is not, since the address may be wrong.
 //
 // The next request waits for [RequestedDelay]. A 429 is [Throttled], as is a 403 or
 // 503 that names a delay. Any other 5xx leaves a write in doubt, so a POST is not
 // sent again after one: see [ErrInDoubt].
 //
-// FromHTTP returns any other error unchanged, as it does if resp is nil. If err is
-// nil, as it is from [http.Client.Do], a status of 400 or more makes one. So does a
-// redirect that was not followed, or that turned a write into a GET, unless it says
-// that the request was carried out, as a 303 does.
+// FromHTTP returns any other error unchanged. If err is nil, as it is from
+// [http.Client.Do], a status of 400 or more makes one. So does a redirect that was not
+// followed, or that turned a write into a GET, unless it says that the request was
+// carried out, as a 303 does.
 func FromHTTP(err error, resp *http.Response) error {
+	if (resp == nil || resp.StatusCode < http.StatusBadRequest) && connectionLost(err) {
+		err = Retryable(err)
+	}
 	if resp == nil {
 		return err
 	}
@@ -33,9 +42,7 @@ func FromHTTP(err error, resp *http.Response) error {
 		}
 	}
 	// A write that has become a GET has been carried out, whatever the GET meets.
-	if methodOf(request) != methodOf(resp.Request) || code < http.StatusBadRequest {
-		noteCarriedOut(request)
-	}
+	noteAnswer(request, methodOf(request) != methodOf(resp.Request) || code < http.StatusBadRequest, code >= http.StatusBadRequest)
 	if err == nil && code < http.StatusBadRequest {
 		return nil
 	}
@@ -44,6 +51,9 @@ func FromHTTP(err error, resp *http.Response) error {
 	}
 	if code == http.StatusNotFound || code == http.StatusGone {
 		err = fmt.Errorf("%w: %w", ErrNotFound, err)
+	}
+	if code == http.StatusConflict {
+		err = marked(err, func(m *marks) { m.conflict = true })
 	}
 	return markByStatus(err, resp, request)
 }
@@ -70,7 +80,22 @@ func markByStatus(err error, resp *http.Response, request *http.Request) error {
 	return marked(err, func(m *marks) {
 		m.retry, m.throttled, m.answer = true, m.throttled || throttled, &answer
 		m.delay = max(m.delay, RequestedDelay(resp.Header))
+		if invited || exhausted {
+			m.delay = max(m.delay, minInterval) // "At once" is advice too.
+		}
 	})
+}
+
+func connectionLost(err error) bool {
+	var (
+		transport *url.Error
+		operation *net.OpError
+		network   net.Error
+	)
+	return errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.As(err, &transport) && errors.Is(err, io.EOF) || // A bare EOF is an empty body.
+		errors.As(err, &operation) && (operation.Op == "read" || operation.Op == "write") ||
+		errors.As(err, &network) && network.Timeout()
 }
 
 // causeOf returns the redirect that led to a response, if one did.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -96,4 +98,28 @@ func TestFromHTTP(t *testing.T) {
 	wantEqual(t, "without a response", statemachine.FromHTTP(errAPI, nil), errAPI)
 	wantEqual(t, "a success", statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Retry-After": {"5"}}}), nil)
 	wantErr(t, statemachine.FromHTTP(nil, &http.Response{StatusCode: http.StatusNotFound}), statemachine.ErrNotFound, "404 Not Found")
+}
+
+func TestFromHTTPRetriesALostConnectionButNotAWrongAddress(t *testing.T) {
+	for script, requests := range map[string]int32{"cut 200": 2, "short 200": 2, "hang 200": 2, "unreachable": 0} {
+		virtually(t, func(ctx context.Context, t *testing.T) {
+			client, sent := scripted(t, script)
+			client.Timeout = 10 * time.Second
+			errRefused := &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+			if requests == 0 {
+				client.Transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return nil, errRefused }}
+			}
+			_, _, err := machine().Read(ctx, func(context.Context) (*object, error) {
+				resp, err := client.Get(apiURL)
+				if err == nil {
+					defer resp.Body.Close()
+					_, err = io.ReadAll(resp.Body)
+				}
+				return &object{status: "available"}, statemachine.FromHTTP(err, resp)
+			})
+			wantEqual(t, script+": requests", sent.Load(), requests)
+			wantEqual(t, script+": fails", err != nil, requests == 0)
+			wantEqual(t, script+": timed out", errors.Is(err, statemachine.ErrTimedOut), false)
+		})
+	}
 }

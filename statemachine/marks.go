@@ -13,7 +13,8 @@ import (
 func Retryable(err error) error { return marked(err, func(m *marks) { m.retry = true }) }
 
 // RetryAfter is [Retryable] with a delay that the server set. No request of the
-// wait is made sooner, even if its deadline comes first.
+// wait is made sooner, even if its deadline comes first. Under a [Limiter], no request
+// of the client is.
 func RetryAfter(err error, delay time.Duration) error {
 	return marked(err, func(m *marks) {
 		m.retry, m.delay, m.throttled = true, max(m.delay, delay), m.throttled || delay > 0
@@ -38,6 +39,7 @@ type marks struct {
 	delay      time.Duration
 	throttled  bool // whether the refusal concerns all the client's requests
 	idempotent bool
+	conflict   bool
 	unsent     bool    // whether it never left a Limiter's queue
 	answer     *effect // what a response says of its request
 }
@@ -47,8 +49,9 @@ type markedError struct {
 	known marks
 }
 
-func (e *markedError) Unwrap() error { return e.error }
-func (e *markedError) marks() marks  { return e.known }
+func (e *markedError) Unwrap() error        { return e.error }
+func (e *markedError) Is(target error) bool { return target == ErrConflict && e.known.conflict }
+func (e *markedError) marks() marks         { return e.known }
 
 // marks hides those inside a finished wait from an outer one, whose action would
 // otherwise be repeated for an error that the inner wait rode out.

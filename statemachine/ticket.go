@@ -25,6 +25,10 @@ type ticket struct {
 	latest   time.Time
 	deadline time.Time // the wait's own
 
+	// pending is nil unless the last poll found a status that passes. It reports
+	// whether an object has that status still.
+	pending func(object any) bool
+
 	mu     sync.Mutex // A get function may ask for several objects at once.
 	poller sharer     // the first that was asked
 	listed time.Time  // when the call that answered it began
@@ -69,6 +73,13 @@ func (t *ticket) stamp(poller sharer, listed time.Time, queued bool) {
 		t.poller = poller
 	}
 	t.listed, t.queued = later(t.listed, listed), t.queued || queued
+}
+
+// unstamp says that the poll was not answered by a Poller after all.
+func (t *ticket) unstamp() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.poller, t.listed, t.queued = nil, time.Time{}, false
 }
 
 func (t *ticket) outcome() (sharer, time.Time) {

@@ -115,17 +115,7 @@ func (m Machine[T, S]) Read(ctx context.Context, get Getter[T]) (T, S, error) {
 func (m Machine[T, S]) read(ctx context.Context, get Getter[T]) *waiter[T, S] {
 	m.Expected, m.Learned, m.NotFoundGrace = 0, nil, -1
 	w := m.begin(get, "the object to be read", nil)
-	_, limited := ctx.Deadline()
-	w.urgent, w.reading, w.ownDeadline = true, true, !limited
-	poll := func() bool {
-		if limited {
-			return w.poll(ctx)
-		}
-		ctx, cancel := context.WithTimeout(ctx, readPatience)
-		defer cancel()
-		return w.poll(ctx)
-	}
-	for poll() {
+	for w.pollToRead(ctx) {
 		if !w.found || m.stable(w.status) || m.failed(w.status) {
 			break
 		}
@@ -140,6 +130,18 @@ func (m Machine[T, S]) read(ctx context.Context, get Getter[T]) *waiter[T, S] {
 		w.end(ErrNotFound)
 	}
 	return w
+}
+
+// pollToRead is poll for a caller who is waiting, and may have set no deadline.
+func (w *waiter[T, S]) pollToRead(ctx context.Context) bool {
+	_, limited := ctx.Deadline()
+	w.urgent, w.reading, w.ownDeadline = true, true, !limited
+	if !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, readPatience)
+		defer cancel()
+	}
+	return w.poll(ctx)
 }
 
 // until waits for done, which is asked only about an object that was found.

@@ -113,7 +113,21 @@ func (w *waiter[T, S]) ask(ctx context.Context, t *ticket) (T, error) {
 		defer cancel()
 	}
 	t.deadline, _ = ctx.Deadline()
-	return w.get(withTicket(outsideTry(ctx), t))
+	t.pending = w.pending()
+	return w.get(withTicket(withStrikes(outsideTry(ctx), w.pollTrouble.unadvised), t))
+}
+
+// pending returns the test by which a [SharedList] can tell that there is nothing new,
+// or nil if this poll needs the object itself.
+func (w *waiter[T, S]) pending() func(any) bool {
+	status, statusOf := w.status, w.Status
+	if !w.found || w.reading || !w.heldSince.IsZero() || len(w.Stable) == 0 || w.stable(status) || w.failed(status) {
+		return nil
+	}
+	return func(object any) bool {
+		typed, ok := object.(T)
+		return ok && statusOf(typed) == status
+	}
 }
 
 // followWrite says that the next poll is the first after a request that began an

@@ -64,7 +64,7 @@ func Retry[T any](ctx context.Context, do func(context.Context) (T, error)) (T, 
 // to call the function again.
 func (w *waiter[T, S]) try(ctx context.Context, do func(context.Context) error) error {
 	return w.write(ctx, func(ctx context.Context) error {
-		ctx, t := beginTry(ctx)
+		ctx, t := beginTry(withStrikes(ctx, w.writeTrouble.unadvised))
 		return w.doubt.settle(ctx, t, do(ctx))
 	})
 }
