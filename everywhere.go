@@ -19,8 +19,8 @@ type Equivalences struct {
 
 // Everywhere gives equivalences to every attribute that they suit, at any depth, as
 // if each schema declared them. An equivalence is a rule that says which values are
-// the same to the server: planmodifiers.KeepEmpty, KeepDefault, KeepOrder or
-// KeepSpelling. This cures a whole provider of diffs between null and empty:
+// the same to the server: planmodifiers.KeepEmpty, and each other rule whose name begins
+// with Keep. This cures a whole provider of diffs between null and empty:
 //
 //	func (p *cloud) Resources(context.Context) []func() resource.Resource {
 //		return providerkit.Everywhere(planmodifiers.KeepEmpty()).Wrap(newDatabase, newConnector)

@@ -13,6 +13,8 @@
 //	fills in a default, or leaves it out             KeepDefault
 //	returns a list in another order                  KeepOrder
 //	respells a string (letter case, JSON)            KeepSpelling
+//	respells a map's keys, or values by their key    KeepKeySpelling, KeepSpellingByKey
+//	rounds a number                                  KeepRounded
 //	derives a value from others                      UseStateUnlessChanged
 //	chooses another value, adds members, or scales   EffectiveOf
 //	omits, blanks or masks a secret                  PreserveSecret

@@ -26,6 +26,9 @@ func (e *effective) look(in rule.Input) (p pair, baseline, remote tftypes.Value)
 	}
 	switch {
 	case e.perKey:
+		for _, users := range []tftypes.Value{in.Prior, in.Plan} {
+			baseline, remote = in.Relation.Respell(users, baseline), in.Relation.Respell(users, remote)
+		}
 		return perKey{w.element()}, baseline, remote
 	case e.perElement:
 		return perElement{w.element(), in.Relation}, baseline, remote

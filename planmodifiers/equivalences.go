@@ -105,10 +105,10 @@ func holdsList(t tftypes.Type) bool {
 }
 
 // KeepSpelling is for a string that the server writes in another way, with no need for
-// a custom type. Give it [strings.EqualFold], [EqualJSON], the Equal method of a
-// [JSON], or a function of your own. On a list, set, map or object it compares each
-// string inside. If the server may choose a different value, and not only respell it,
-// use [EffectiveOf].
+// a custom type. Give it [strings.EqualFold], [EqualTime], [EqualDuration], [EqualJSON],
+// the Equal method of a [JSON], or a function of your own. On a list, set, map or object
+// it compares each string inside, but no key: see [KeepKeySpelling]. If the server may
+// choose a different value, and not only respell it, use [EffectiveOf].
 //
 // The function is given the user's string first, and the server's answer second. It
 // need not be symmetric: it may allow for what the server adds. An edit in the

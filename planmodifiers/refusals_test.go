@@ -1,6 +1,7 @@
 package planmodifiers_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -48,6 +49,12 @@ func TestRefusalsNameTheCauseAndTheFix(t *testing.T) {
 		{one(field(str, "O", pm.KeepDefault(types.Int64Value(1)))), []string{"KeepDefault on a was given a value of another type", "a is a string and the default is a number"}},
 		{one(field(strList, "O", pm.KeepDefault(types.ListValueMust(num, nil)))), []string{"a[*] is a string and the default[*] is a number"}},
 		{one(field(str, "O", pm.KeepDefault(nil))), []string{"was given no value"}},
+		{one(field(strMap, "O", pm.KeepRounded(1e-6))), []string{"KeepRounded on a needs an attribute that holds numbers"}},
+		{one(field(num, "O", pm.KeepRounded(math.NaN()))), []string{"above 0 and below 1"}},
+		{one(field(num, "O", pm.KeepRounded(-1))), []string{"above 0 and below 1"}},
+		{one(field(strList, "O", pm.KeepKeySpelling(strings.EqualFold))), []string{"KeepKeySpelling on a needs a map"}},
+		{one(field(strMap, "O", pm.KeepKeySpelling(nil))), []string{"nil function"}},
+		{one(field(str, "O", pm.KeepSpellingByKey(sameSetting))), []string{"needs a map of strings"}},
 		{one(field(strSet, "O", pm.KeepOrder())), []string{"KeepOrder on a needs a list"}},
 		{one(field(strSet, "O", pm.Preserve(masked))), []string{"OnlyMasked", "use a map or a list"}},
 		{one(field(strMap, "O", pm.Preserve(pm.OnlyMasked(nil)))), []string{"nil OnlyMasked function"}},

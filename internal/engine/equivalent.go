@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -64,5 +65,21 @@ func (c *call) keepEquivalent() {
 			p.Set(relation.KeepPlanned(c.ctx, p.Plan, p.Value))
 		}
 		return false
+	})
+}
+
+// refuseKeyClashes reports each map with two keys that the server takes for one. It
+// would keep only one of the values.
+func (c *call) refuseKeyClashes() {
+	c.tree.Walk(func(p align.Place) bool {
+		relation := c.Relations[p.Attribute]
+		if keys := relation.KeyClash(p.Value); keys != nil {
+			which := fmt.Sprintf("the keys %q and %q", keys[0], keys[1])
+			if p.Sensitive {
+				which = "two keys"
+			}
+			c.diags.AddAttributeError(p.Path(), "Duplicate Map Key", fmt.Sprintf("%s has %s, which are the same to the server: remove one.", p.Address(), which))
+		}
+		return relation.Declared()
 	})
 }

@@ -18,11 +18,12 @@ import (
 // ValidateConfig refuses a keyed list or set in which an element has no key of its own.
 func (t *Type) ValidateConfig(ctx context.Context, r resource.Resource, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	defer t.scrubbed(ctx, r, req.Config.Schema, &resp.Diagnostics, req.Config.Raw)
-	if t.load(ctx, r); t.loaded == nil {
+	if t.load(ctx, r); t.loaded == nil && len(t.Everywhere) == 0 {
 		return
 	}
-	c := t.loaded.begin(ctx, tftypes.Value{}, &resp.Diagnostics)
+	c := t.compiled(ctx, r, req.Config.Schema).begin(ctx, tftypes.Value{}, &resp.Diagnostics)
 	c.tree = c.Answer(ctx, tftypes.Value{}, tftypes.Value{}, tftypes.Value{}, req.Config.Raw)
+	c.survive(c.refuseKeyClashes)
 	c.survive(func() {
 		c.eachIdentified(func(p align.Place, relation *equivalence.Relation) {
 			if relation.Keys == nil {

@@ -89,6 +89,10 @@ func (c comparison) partsAlike(r *Relation, users, answer tftypes.Value) bool {
 		theirs, ok := value.String(answer)
 		return ok && (mine == theirs || r.respells(mine, theirs) && (!c.mutual || r.respells(theirs, mine)))
 	}
+	if r.rounds(users, answer) {
+		return true
+	}
+	answer = r.withUsersKeys(users, answer, c.mutual)
 	anyOrder := r.AnyOrder || c.unset && r.Keys != nil
 	if mine, theirs := value.Elements(users), value.Elements(answer); anyOrder && len(mine) > 0 {
 		return len(mine) == len(theirs) && !slices.Contains(c.pair(r, mine, theirs), value.Unpaired)

@@ -45,7 +45,7 @@ func (k keeper) keep(r *Relation, users, answer tftypes.Value) tftypes.Value {
 	if len(value.Elements(answer)) > 0 {
 		return k.elements(r, users, answer)
 	}
-	kept := value.EditParts(answer, func(at value.Step, theirs tftypes.Value) tftypes.Value {
+	kept := value.EditParts(r.withUsersKeys(users, answer, false), func(at value.Step, theirs tftypes.Value) tftypes.Value {
 		part := r.Part(at)
 		mine, has := value.Fields(users)[at.Name]
 		switch {
@@ -158,7 +158,7 @@ func (r *Relation) KeepUnedited(ctx context.Context, prior, planned tftypes.Valu
 	if prior.IsNull() || value.IsSet(planned) {
 		return planned
 	}
-	return value.EditParts(planned, func(at value.Step, part tftypes.Value) tftypes.Value {
+	return value.EditParts(r.withUsersKeys(prior, planned, true), func(at value.Step, part tftypes.Value) tftypes.Value {
 		return r.Part(at).KeepUnedited(ctx, value.Part(prior, at), part)
 	})
 }

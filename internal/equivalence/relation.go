@@ -1,6 +1,6 @@
 // Package equivalence says which values of an attribute are the same to the server.
 //
-// KeepSpelling, KeepEmpty, KeepDefault, KeepOrder and a custom type's semantic
+// KeepSpelling, KeepEmpty, the other equivalences and a custom type's semantic
 // equality all add to one [Relation] for each attribute, and every comparison
 // that the engine or a rule makes goes through that. A relation need not be
 // symmetric, so its methods take the user's value first and the server's second.
@@ -19,9 +19,13 @@ import (
 
 // Terms are what the declarations on one attribute say about its values.
 type Terms struct {
-	// Empty and Spellings also hold for everything inside the value.
+	// Empty, Spellings and Tolerance also hold for everything inside the value.
 	Empty     bool
 	Spellings []func(users, answer string) bool
+	Tolerance float64
+	// KeySpellings and ByKey hold for a map's own keys and values.
+	KeySpellings []func(users, answer string) bool
+	ByKey        []func(key, users, answer string) bool
 	// AnyOrder holds for the outermost lists in the value.
 	AnyOrder bool
 	// Defaults are the same as null, for the value as a whole.
@@ -37,10 +41,13 @@ func (t Terms) And(more Terms) Terms {
 	return Terms{
 		Empty: t.Empty || more.Empty, AnyOrder: t.AnyOrder || more.AnyOrder, ByPosition: t.ByPosition || more.ByPosition,
 		Spellings: slices.Concat(t.Spellings, more.Spellings), Defaults: slices.Concat(t.Defaults, more.Defaults), Keys: slices.Concat(t.Keys, more.Keys),
+		Tolerance: max(t.Tolerance, more.Tolerance), KeySpellings: slices.Concat(t.KeySpellings, more.KeySpellings), ByKey: slices.Concat(t.ByKey, more.ByKey),
 	}
 }
 
-func (t Terms) widen() bool { return t.Empty || t.AnyOrder || len(t.Spellings)+len(t.Defaults) > 0 }
+func (t Terms) widen() bool {
+	return t.Empty || t.AnyOrder || t.Tolerance > 0 || len(t.Spellings)+len(t.Defaults)+len(t.KeySpellings)+len(t.ByKey) > 0
+}
 
 // A Relation compares the values of one attribute, or of one part of its value.
 type Relation struct {
@@ -82,7 +89,7 @@ type builder struct {
 }
 
 func (b builder) attribute(a *schematree.Attribute, inherited Terms) *Relation {
-	terms := inherited.And(b.terms[a])
+	terms := inherited.into(a.Type).And(b.terms[a])
 	var r *Relation
 	switch a.Nesting {
 	case schematree.Flat:
@@ -117,7 +124,7 @@ func (b builder) flat(t attr.Type, terms Terms) *Relation {
 	case attr.TypeWithAttributeTypes:
 		inner.AnyOrder, r.fields = terms.AnyOrder, map[string]*Relation{}
 		for name, field := range t.AttributeTypes() {
-			r.fields[name] = b.flat(field, inner)
+			r.fields[name] = b.flat(field, inner.into(field))
 		}
 	case attr.TypeWithElementTypes:
 		for _, item := range t.ElementTypes() {
@@ -150,7 +157,9 @@ func (r *Relation) adopt(part *Relation) *Relation {
 }
 
 // inner returns the terms that pass on to the parts of a value.
-func (t Terms) inner() Terms { return Terms{Empty: t.Empty, Spellings: t.Spellings} }
+func (t Terms) inner() Terms {
+	return Terms{Empty: t.Empty, Spellings: t.Spellings, Tolerance: t.Tolerance}
+}
 
 // Declared reports whether an author declared an equivalence on or in the attribute.
 func (r *Relation) Declared() bool { return r.declared }
@@ -165,6 +174,8 @@ func (r *Relation) Part(at value.Step) *Relation {
 		return r.fields[at.Name]
 	case at.Index < len(r.items):
 		return r.items[at.Index]
+	case r.ByKey != nil && at.Name != "":
+		return r.entry(at.Name)
 	case r.element != nil:
 		return r.element
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/providerkit/providerkit"
@@ -44,6 +45,21 @@ func equivalenceStories() []story {
 		config: `policy = jsonencode({ allow = ["z", "b"], to = ["a"] })`,
 		answer: sets("policy", `{"to": "a", "allow": ["b", "z"], "version": 1}`),
 	}
+	rounded := story{
+		name:   "KeepRounded",
+		schema: attributes{"rate": schema.Float64Attribute{Optional: true, PlanModifiers: []planmodifier.Float64{planmodifiers.KeepRounded(1e-6)}}},
+		config: `rate = 0.003`,
+		answer: sets("rate", float64(float32(0.003))),
+	}
+	settings := story{
+		name: "KeepKeySpelling and KeepSpellingByKey",
+		schema: attributes{"settings": schema.MapAttribute{Optional: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{
+			planmodifiers.KeepKeySpelling(strings.EqualFold),
+			planmodifiers.KeepSpellingByKey(func(_, a, b string) bool { return strings.TrimSuffix(a, "ms") == strings.TrimSuffix(b, "ms") }),
+		}}},
+		config: `settings = { timeout = "5" }`,
+		answer: sets("settings", object{"Timeout": "5ms"}),
+	}
 	everywhere := story{
 		name:       "Everywhere with KeepEmpty",
 		everywhere: []providerkit.Rule{planmodifiers.KeepEmpty()},
@@ -61,6 +77,8 @@ func equivalenceStories() []story {
 		defaultFilledIn, defaultFilledIn.naively(once),
 		sorted, sorted.naively(course{}),
 		respelled, respelled.naively(course{}),
+		rounded, rounded.naively(course{}),
+		settings, settings.naively(course{}),
 		// The keys that the server added are in state, and their removal is an edit.
 		rewritten, rewritten.naively(once),
 		everywhere, everywhere.naively(once),
