@@ -25,12 +25,10 @@ import (
 //		}
 //	}
 //
-// It finds all that [Check] does, and also:
+// It finds each mistake that would stop the provider from loading, and also:
 //
 //   - a rule in a resource that is not wrapped, or whose list resource is not;
-//   - a wrapper of your own that hides ModifyPlan from [Wrap];
-//   - the framework's RequiresReplace or UseStateForUnknown where it fights a rule,
-//     such as RequiresReplace on a secret, which destroys an imported object.
+//   - a wrapper of your own that hides ModifyPlan from [Wrap].
 //
 // To find the second, it calls your wrapper's ModifyPlan once, unconfigured, with a
 // plan whose attributes are all null. If that fails or panics, nothing is reported.
@@ -68,18 +66,6 @@ func CheckProvider(ctx context.Context, p provider.Provider) error {
 					"the list resource bypasses the rules, so a query may show a mask as a secret: return its factory through providerkit.WrapList")))
 			}
 		}
-	}
-	return errors.Join(problems...)
-}
-
-// Check returns every mistake in the resources' schemas and rules that would
-// stop the provider from loading, or nil. It takes factories with or without [Wrap],
-// and so does not notice that Wrap is missing: prefer [CheckProvider], which does.
-func Check(ctx context.Context, factories ...func() resource.Resource) error {
-	var problems []error
-	for _, factory := range Wrap(factories...) {
-		_, broken := load(ctx, factory())
-		problems = append(problems, broken...)
 	}
 	return errors.Join(problems...)
 }
@@ -131,7 +117,7 @@ func (p *probe) misuses(ctx context.Context, r resource.Resource, served schema.
 	if engine.HasRules(served) && p.hidesPlan(ctx, r, served) {
 		problems = append(problems, errors.New("the schema "+engine.HiddenPlan))
 	}
-	return append(problems, p.wrapper.shared.Fights(ctx, p.wrapper.inner)...)
+	return problems
 }
 
 func (p *probe) hidesPlan(ctx context.Context, r resource.Resource, served schema.Schema) (hides bool) {

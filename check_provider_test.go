@@ -6,18 +6,12 @@ import (
 	"testing"
 
 	fwlist "github.com/hashicorp/terraform-plugin-framework/list"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 
 	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/fake"
 	pm "github.com/providerkit/providerkit/planmodifiers"
-	"github.com/providerkit/providerkit/writeonly"
 )
 
 // planning is an outer wrapper with a ModifyPlan of its own.
@@ -40,11 +34,8 @@ func outside(plan func(next func())) func(factory) factory {
 }
 
 func TestCheckProvider(t *testing.T) {
-	replaces, ifConfigured, useState := stringplanmodifier.RequiresReplace(), stringplanmodifier.RequiresReplaceIfConfigured(), stringplanmodifier.UseStateForUnknown()
+	replaces, useState := stringplanmodifier.RequiresReplace(), stringplanmodifier.UseStateForUnknown()
 	secret, bare := attributes{"a": text("OS", pm.PreserveSecret())}, func(f factory) factory { return f }
-	superseding := func(m planmodifier.String) attributes {
-		return attributes{"a": text("OS", m), "w": text("OW", writeonly.TrackChanges("v", writeonly.Supersedes("a"))), "v": text("O")}
-	}
 	for name, tc := range map[string]struct {
 		attrs attributes
 		dress func(factory) factory
@@ -62,20 +53,6 @@ func TestCheckProvider(t *testing.T) {
 		"one that passes it on":          {attrs: secret, dress: outside(func(next func()) { next() })},
 		"one that needs its client":      {attrs: secret, dress: outside(func(func()) { panic("no client") })},
 		"one round a resource with none": {attrs: attributes{"a": text("O")}, dress: hidingPlan},
-
-		"RequiresReplace on a secret":  {attrs: attributes{"a": text("OS", pm.PreserveSecret(), replaces)}, want: "RequiresReplace on a fights PreserveSecret on a: it would destroy"},
-		"the other form on a secret":   {attrs: attributes{"a": text("OS", pm.CreateOnly(), ifConfigured)}, want: "RequiresReplaceIfConfigured on a fights CreateOnly"},
-		"on a request":                 {attrs: attributes{"a": text("O", replaces), "b": text("C", pm.EffectiveOf("a"))}, want: "on a fights EffectiveOf on b"},
-		"on a write-only attribute":    {attrs: attributes{"w": text("OW", writeonly.TrackChanges("v"), replaces), "v": text("O")}, want: "it never fires"},
-		"on a superseded attribute":    {attrs: superseding(replaces), want: "use RequiresReplaceIfConfigured"},
-		"the cure for that":            {attrs: superseding(ifConfigured)},
-		"on a derived value":           {attrs: attributes{"a": text("OC", pm.UseStateUnlessChanged(), replaces)}, want: "unknown in every update"},
-		"the cure for that too":        {attrs: attributes{"a": text("OC", pm.UseStateUnlessChanged(), ifConfigured)}},
-		"on a version that users set":  {attrs: attributes{"w": text("OW", writeonly.TrackChanges("v")), "v": text("O", replaces)}},
-		"on a list round a secret":     {attrs: attributes{"l": list(secret, pm.ByPosition(), listplanmodifier.RequiresReplace())}, want: "on l fights PreserveSecret on l.a, which is inside it"},
-		"UseStateForUnknown on a twin": {attrs: attributes{"a": schema.Int64Attribute{Optional: true}, "b": schema.Int64Attribute{Computed: true, PlanModifiers: []planmodifier.Int64{pm.EffectiveOf("a"), int64planmodifier.UseStateForUnknown()}}}, want: "UseStateForUnknown on b fights EffectiveOf"},
-		"on a secret with a trigger":   {attrs: attributes{"t": text("O"), "a": text("CS", pm.PreserveSecret(pm.DependsOn(path.MatchRoot("t"))), useState)}, want: "plans this value itself"},
-		"in a keyed list":              {attrs: attributes{"l": list(attributes{"n": text("R"), "id": text("C", useState)}, pm.KeyedBy("n"))}, want: "may be that of another element"},
 	} {
 		if tc.dress == nil {
 			tc.dress = wrap

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/objectplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -27,6 +28,11 @@ func text(flags string, rules ...planmodifier.String) schema.StringAttribute {
 
 func list(inner attributes, rules ...planmodifier.List) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{Optional: true, PlanModifiers: rules, NestedObject: schema.NestedAttributeObject{Attributes: inner}}
+}
+
+func check(t *testing.T, factories ...factory) error {
+	t.Helper()
+	return providerkit.CheckProvider(t.Context(), fake.Provider{Managed: providerkit.Wrap(factories...)})
 }
 
 func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
@@ -109,17 +115,23 @@ func TestCheckNamesEachMistakeAndItsFix(t *testing.T) {
 		"remove that attribute's plan modifiers":       {"a": text("OW", writeonly.TrackChanges("v")), "v": text("OC", stringplanmodifier.RequiresReplace())},
 		"needs a set of strings":                       {"a": text("OW"), "k": text("C", writeonly.KeysOf("a"))},
 
+		"RequiresReplace on b would replace the object in any update": {"a": text("O"), "b": text("C", pm.EffectiveOf("a"), stringplanmodifier.RequiresReplace())},
+		"whose function is never called":                              {"a": text("OW", writeonly.TrackChanges("v"), stringplanmodifier.RequiresReplaceIf(nil, "", "")), "v": text("O")},
+		"the NestedObject of l has RequiresReplace": {"l": schema.ListNestedAttribute{Optional: true, PlanModifiers: []planmodifier.List{pm.ByPosition()}, NestedObject: schema.NestedAttributeObject{
+			Attributes: secret(), PlanModifiers: []planmodifier.Object{objectplanmodifier.RequiresReplace()},
+		}}},
+
 		"a is nil":                {"a": nil},
 		"reserved root attribute": {"count": text("O")},
 	} {
-		if err := providerkit.Check(t.Context(), fake.Resource{Attributes: attrs}.New); err == nil || !strings.Contains(err.Error(), want) {
+		if err := check(t, fake.Resource{Attributes: attrs}.New); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got: %v", want, err)
 		}
 	}
 }
 
 func TestCheckReportsNilFactories(t *testing.T) {
-	err := providerkit.Check(t.Context(), nil, func() resource.Resource { return nil })
+	err := check(t, nil, func() resource.Resource { return nil })
 	if err == nil || strings.Count(err.Error(), "is nil or returns nil") != 2 {
 		t.Errorf("got: %v", err)
 	}
@@ -128,7 +140,7 @@ func TestCheckReportsNilFactories(t *testing.T) {
 func TestWrapLeavesTheAuthorsSchemaAlone(t *testing.T) {
 	inner := text("OS", pm.PreserveSecret())
 	r := fake.Resource{Attributes: attributes{"l": list(attributes{"n": text("R"), "p": &inner}, pm.KeyedBy("n"))}}
-	if err := providerkit.Check(t.Context(), r.New, wrap(r.New)); err != nil {
+	if err := check(t, r.New, wrap(r.New)); err != nil {
 		t.Fatal(err)
 	}
 	if len(inner.PlanModifiers) != 1 || len(r.Attributes["l"].(schema.ListNestedAttribute).PlanModifiers) != 1 {

@@ -109,7 +109,7 @@ func TestEverywhereRefusesWhatIsNoEquivalence(t *testing.T) {
 		"KeepSpelling in providerkit.Everywhere has a nil function": pm.KeepSpelling(nil),
 		"KeepDefault in providerkit.Everywhere was given no value":  pm.KeepDefault(types.Int64Null()),
 	} {
-		err := providerkit.Check(t.Context(), providerkit.Everywhere(rule).Wrap(fake.Resource{Attributes: attributes{"a": text("O")}}.New)...)
+		err := check(t, providerkit.Everywhere(rule).Wrap(fake.Resource{Attributes: attributes{"a": text("O")}}.New)...)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got: %v", want, err)
 		}

@@ -33,10 +33,8 @@ func ExampleWrap() {
 	// This is what the provider's Resources method returns.
 	resources := providerkit.Wrap(newConnector)
 
-	fmt.Println("mistakes:", providerkit.Check(context.Background(), resources...))
 	_, isConnector := providerkit.Unwrap(resources[0]()).(connector)
 	fmt.Println("Unwrap gives the connector:", isConnector)
 	// Output:
-	// mistakes: <nil>
 	// Unwrap gives the connector: true
 }

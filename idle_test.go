@@ -17,7 +17,7 @@ import (
 
 // bootstrapped has a create-only secret, whose edits a rule takes out of the plan.
 func bootstrapped(others attributes) *cloudtest.Cloud {
-	others["key"] = schema.StringAttribute{Optional: true, Sensitive: true, PlanModifiers: []planmodifier.String{planmodifiers.CreateOnly()}}
+	others["key"] = schema.StringAttribute{Optional: true, Sensitive: true, PlanModifiers: []planmodifier.String{planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Ignore))}}
 	return &cloudtest.Cloud{Attributes: others}
 }
 

@@ -47,7 +47,6 @@ func TestOuterWrappersPlanIsKept(t *testing.T) {
 					return tagging{wrap(f)().(resource.ResourceWithModifyPlan), &tags, alsoRequest}
 				}
 			}
-			c.Write = func(stored, _, _ cloudtest.Object) { stored["etag"] = "constant" }
 			r := c.Start(t)
 			r.Set(`key = "1"`).Converges()
 			r.Set(`key = "2"`).NoChanges()
@@ -71,7 +70,8 @@ func (w meddling) Update(ctx context.Context, req resource.UpdateRequest, resp *
 }
 
 func meddled(t *testing.T, change func(context.Context, *resource.UpdateRequest) context.Context) *cloudtest.Run {
-	c := bootstrapped(attributes{"tags_all": text("C")})
+	c := bootstrapped(attributes{"tags_all": text("C"), "turn": text("O"), "made": text("CS", pm.PreserveSecret(pm.DependsOn(path.MatchRoot("turn"))))})
+	c.Style = cloudtest.SendsChanged
 	c.Wrap = func(f factory) factory { return wrap(func() resource.Resource { return meddling{f(), change} }) }
 	r := c.Start(t)
 	r.Set(`key = "1"`).Apply()
@@ -79,22 +79,22 @@ func meddled(t *testing.T, change func(context.Context, *resource.UpdateRequest)
 	return r.Set(`key = "1"`, `description = "new"`)
 }
 
-func TestPlanToSendKeepsEditsToTheRequest(t *testing.T) {
+func TestChangedCountsEditsToTheRequest(t *testing.T) {
 	r := meddled(t, func(ctx context.Context, req *resource.UpdateRequest) context.Context {
 		req.Plan.SetAttribute(ctx, path.Root("tags_all"), types.StringValue("added"))
 		return ctx
 	})
 	r.Apply()
-	r.Sent(cloudtest.Object{"tags_all": "added", "key": nil})
+	r.Sent(cloudtest.Object{"tags_all": "added", "description": "new"})
+	r.Holds(cloudtest.Object{"key": "1"})
 }
 
-func TestPlanToSendWithAForeignContextIsRightAndReported(t *testing.T) {
+func TestChangedWithAForeignContextIsRight(t *testing.T) {
 	r := meddled(t, func(context.Context, *resource.UpdateRequest) context.Context { return context.Background() })
-	if out := r.ApplyFails("PlanToSend was given a context that does not come from"); !clitest.Contains(out, mistake.Summary) {
-		t.Error(out)
+	r.Set(`key = "1"`, `turn = "2"`).Apply()
+	if _, asked := r.Requests()[0]["made"]; !asked {
+		t.Error("the secret that is to be rotated is not among the changes")
 	}
-	r.Sent(cloudtest.Object{"description": "new", "key": nil})
-	r.Has(cloudtest.Object{"description": "new", "key": "1"})
 }
 
 func hidingPlan(f factory) factory {

@@ -21,6 +21,9 @@ import (
 //
 //   - Create and Update keep the request as planned, and warn if the twin does
 //     not satisfy it. The next plan is empty.
+//   - Only a value that was sent can be overridden. If an Update finds that an unchanged
+//     request is no longer met, the next plan asks for it again, unless an input named
+//     by [DependsOn] has changed, or Update has sent all of [PlanToSend].
 //   - Read copies the server's value into the request if it has moved since it
 //     was last seen, even from null, and does not satisfy the request. So a change
 //     made outside Terraform plans one correction; if the server insists, the plan
@@ -36,7 +39,7 @@ import (
 //   - A failed Update leaves both as they were, so it is tried again.
 //
 // If the user leaves an Optional and Computed request unset, state has the twin's value
-// in it, and a plan has it unknown whenever the twin is. [PlanToSend] then has null for
+// in it, and a plan has it unknown whenever the twin is. Update's plan then has null for
 // it, unless an option says that it sends the effective value. The same goes for a
 // Computed attribute inside a request. An unset request stays null if it has PerKey or
 // PerElement, or holds attributes that only a user can set.
@@ -82,16 +85,12 @@ type effective struct {
 }
 
 func (e *effective) rule() rule.Rule {
-	forRequest := "an override, a change made outside Terraform or an import would destroy the object, so use the rule's ReplaceOnChange option instead"
 	r := rule.Rule{
-		Subject: e.request, NeedsPlan: e.replace,
-		Claims: []rule.Claim{
-			{Attribute: e.request, Unanswered: true, ForReplace: forRequest, ForUseState: plansItself},
-			{Attribute: e.twin, ForReplace: replacesAlways, ForUseState: plansItself},
-		},
+		Subject: e.request, NeedsPlan: !e.neverReplaces(),
+		Claims:  []rule.Claim{{Attribute: e.request, Unanswered: true, Replaces: true}, {Attribute: e.twin}},
 		Propose: e.propose, Widen: e.widen, Send: e.send, Applied: e.applied, Failed: e.failed, Refreshed: e.refreshed,
 	}
-	if e.replace || e.widened.holds != nil || e.owns.attribute != nil {
+	if !e.neverReplaces() || e.widened.holds != nil || e.owns.attribute != nil {
 		r.Decide = e.decide
 	}
 	return r
@@ -188,6 +187,7 @@ func exposes(twin, request *attribute) bool {
 func (e *effective) bindOptions(ctx context.Context, name string) (err error) {
 	t, compared := e.request.Type.TerraformType(ctx), e.request.Type
 	members := e.perKey || e.perElement
+	e.replace = max(e.replace, e.request.ReplacingAround(ctx))
 	switch {
 	case e.perKey && !t.Is(tftypes.Map{}):
 		return fmt.Errorf("has PerKey, but %s is not a map: remove the option, or for a list or set use PerElement", name)
@@ -195,8 +195,8 @@ func (e *effective) bindOptions(ctx context.Context, name string) (err error) {
 		return fmt.Errorf("has PerElement, but %s is not a list or set: remove the option, or for a map use PerKey", name)
 	case members && e.fillOnImport:
 		return errors.New("has FillOnImport beside PerKey or PerElement, so the first plan would remove what the server added: remove FillOnImport")
-	case e.replace && e.ownedWhile != nil:
-		return errors.New("has ReplaceOnChange, for a value that cannot change, and ServerOwnsWhile, for one that does: remove one")
+	case e.alwaysReplaces() && e.ownedWhile != nil:
+		return errors.New("has ReplaceOnChange or RequiresReplace, for a value that cannot change, and ServerOwnsWhile, for one that does: remove one")
 	case members:
 		compared = value.PartType(compared, value.Step{})
 	}

@@ -13,7 +13,7 @@ import (
 
 // PerKey says that the user owns only the keys of a map that they set, as with
 // labels to which the server adds its own. Each owned key is then a pair by
-// itself, other keys are never drift, and [PlanToSend] holds them too, for an
+// itself, other keys are never drift, and Update's plan holds them too, for an
 // API that replaces the whole map. A null entry is an unset key.
 //
 // A key that leaves the configuration is not sent, and the apply warns if the server
@@ -27,7 +27,7 @@ func PerKey() EffectiveOption {
 // wrote, as with owners to which the server adds the caller. An owned element that
 // goes missing is drift, and other elements never are. Order does not count.
 //
-// [PlanToSend] holds the configured elements and then the server's own, for an API that
+// Update's plan holds the configured elements and then the server's own, for an API that
 // replaces the whole collection. An element that leaves the configuration is not sent,
 // and the apply warns if the server keeps it all the same. A failed Update is treated
 // as [PerKey] describes.
@@ -77,7 +77,7 @@ func FillOnImport() EffectiveOption {
 // is handed to an autoscaler. While owns returns true for the flag's value:
 //
 //   - the server may move the value either way, which is no drift and no override;
-//   - [PlanToSend] holds the effective value, even if the request is unset, so that
+//   - Update's plan holds the effective value, even if the request is unset, so that
 //     other edits do not reset it;
 //   - an edit of the request is stored but not sent, and the plan warns of that
 //     ("Requested Value Has No Effect"), unless the pair has [SendEdits];
@@ -95,7 +95,7 @@ func ServerOwnsWhile[V attr.Value](flag string, owns func(V) bool) EffectiveOpti
 	return option(func(o *options) { o.ownedWhile = bindFlag(flag, owns) })
 }
 
-// A flag says when the server owns a request.
+// A flag is an attribute that says when an option holds, such as when the server owns a request.
 type flag struct {
 	attribute *attribute
 	says      func(context.Context, tftypes.Value) bool
@@ -119,12 +119,12 @@ func bindFlag[V attr.Value](name string, owns func(V) bool) flagBinder {
 	}
 }
 
-// before reports whether the server owned the request in the prior state.
+// before reports whether the flag was up in the prior state.
 func (f flag) before(ctx context.Context, in rule.Input) bool {
 	return f.attribute != nil && !in.Origin.New() && f.says(ctx, in.Siblings.Of(f.attribute).Prior)
 }
 
-// planned reports whether the server may own the request after the plan.
+// planned reports whether it may be up after the plan.
 func (f flag) planned(ctx context.Context, in rule.Input) bool {
 	if f.attribute == nil {
 		return false
@@ -141,7 +141,7 @@ func (f flag) planned(ctx context.Context, in rule.Input) bool {
 	}
 }
 
-// now reports whether the server owns the request by what Read stored.
+// now reports whether it is up by what Read stored.
 func (f flag) now(ctx context.Context, in rule.Input) bool {
 	return f.attribute != nil && f.says(ctx, answered(in.Siblings.Of(f.attribute)))
 }

@@ -56,17 +56,18 @@ func (e *effective) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 		return out
 	}
 	p, baseline, _ := e.look(in)
-	if e.replace && baseline.IsNull() && !in.Entry.Seen {
+	fixed := e.fixed(in, in.Prior, in.Plan)
+	if fixed && baseline.IsNull() && !in.Entry.Seen {
 		baseline = in.Prior // The twin is new, and a plan with -refresh=false has nothing better.
 	}
 	asked := e.asked(ctx, in)
 	met, swallowed := p.satisfied(ctx, asked, baseline), p.swallows(ctx, prior, asked, baseline)
 	// An update that spares the object sends the effective value, so a member that leaves stays.
-	swallowed = swallowed || e.replace && met && p.ignored(ctx, prior, asked, baseline, baseline)
+	swallowed = swallowed || fixed && met && p.ignored(ctx, prior, asked, baseline, baseline)
 	switch {
-	case e.replace && !in.Entry.Imported && (!met || swallowed && e.sendEdits):
+	case fixed && !in.Entry.Imported && (!met || swallowed && e.sendEdits):
 		out.Replace = []*attribute{e.request}
-	case e.sendEdits && !e.replace:
+	case e.sendEdits && !fixed:
 	case e.held(ctx, in, baseline) && !met && asked.IsFullyKnown() && in.Siblings.Of(e.owns.attribute).Config.IsFullyKnown():
 		out.Warn(e.request, noEffect, "The server chooses %s while %s says so, so this edit is not sent. It takes effect when that is turned off.",
 			in.Address(), in.Siblings.Address(e.owns.attribute))
@@ -120,17 +121,23 @@ func (e *effective) widen(ctx context.Context, in rule.Input) (out rule.Outcome)
 	return out
 }
 
+// spared reports whether an update has to leave the server's value as it is, since the API cannot change that in place.
+func (e *effective) spared(in rule.Input, baseline tftypes.Value) bool {
+	return e.alwaysReplaces() || in.Plan.IsFullyKnown() && e.fixed(in, baseline, in.Plan)
+}
+
 func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) {
 	p, baseline, _ := e.look(in)
 	prior, planned := e.edit(ctx, in)
 	held := e.held(ctx, in, baseline)
 
 	var toSend tftypes.Value
+	unedited := p.toSend(ctx, in.Prior, in.Prior, baseline)
 	switch {
-	case e.replace && !baseline.IsNull() && !in.Plan.IsNull():
-		toSend = baseline // The update spares the object, and the API cannot change this in place.
+	case !baseline.IsNull() && !in.Plan.IsNull() && e.spared(in, baseline):
+		toSend = baseline
 	case held && value.Present(in.Plan) && e.sendEdits:
-		toSend = withEdits(ctx, in.Relation, prior, planned, baseline)
+		toSend, unedited = withEdits(ctx, in.Relation, prior, planned, baseline), baseline
 	case held:
 		toSend = baseline
 	case in.Plan.IsKnown():
@@ -139,6 +146,12 @@ func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 		toSend = value.WithoutUnknowns(p.toSend(ctx, in.Prior, in.Plan, baseline))
 	}
 	out.Set(e.request, toSend)
+	// A null twin proves nothing if it is newer than the object, and the run has not refreshed.
+	matters := e.perKey || e.perElement || e.widened.holds != nil || e.owns.attribute != nil || !e.neverReplaces()
+	out.Doubt = matters && baseline.IsNull() && !in.Entry.Seen && !in.Origin.New() && (!in.Prior.IsNull() || in.Origin == rule.Unrecorded)
+	if out.Unedited = &unedited; value.Equal(unedited, toSend) {
+		unedited = tftypes.Value{} // If it is to be sent all the same, the two must differ.
+	}
 
 	// The server may have moved a value that it owned since that was last read.
 	handedBack := e.owns.before(ctx, in) && !held && !in.Plan.IsNull()
@@ -163,11 +176,20 @@ func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 		return mirror(c.attribute, c.other)
 	})
 	prior, planned := e.edit(ctx, in)
-	switch asked := e.asked(ctx, in); {
+	entry := record.Entry{Found: in.Entry.Found}
+	asked := e.asked(ctx, in)
+	moved := (!baseline.IsNull() || in.Entry.Seen) && !value.Equal(p.drifted(ctx, asked, baseline, remote), asked)
+	switch {
 	case !in.Plan.IsKnown():
 		stored = e.mirror(remote)
 	case in.Volatile() || e.owns.planned(ctx, in):
-	case !p.satisfied(ctx, asked, remote):
+	case p.satisfied(ctx, asked, remote):
+	case (in.Entry.Status == record.Drifted || moved) && !e.provoked(ctx, in):
+		entry.Status = record.Drifted
+		if !twin.Plan.IsFullyKnown() {
+			out.Warn(e.request, movedDuringUpdate, "%s This update did not change it, so the next plan will ask for it again.", e.describe(in, asked, remote, "the server now has"))
+		}
+	default:
 		outcome := "This plans no further change."
 		if e.reaction == Fail {
 			stored, outcome = p.unmet(ctx, stored, remote), "The object is kept in state, and the next apply will ask again."
@@ -175,13 +197,22 @@ func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 		e.reaction.report(&out, e.request, "Requested Value Overridden", fmt.Sprintf("%s The value in effect is in %s. %s To accept the server's choice, configure that value.",
 			e.describe(in, asked, remote, "the server chose"), in.Siblings.Address(e.twin), outcome))
 	}
-	if !e.replace && p.ignored(ctx, prior, planned, baseline, remote) && !e.owns.planned(ctx, in) {
+	if p.ignored(ctx, prior, planned, baseline, remote) && !e.spared(in, baseline) && !e.owns.planned(ctx, in) {
 		out.Warn(e.request, noEffect, "%s It was asked to give up the rest, and did not. The value in effect is in %s.",
 			e.describe(in, planned, remote, "the server kept"), in.Siblings.Address(e.twin))
 	}
 	out.Set(e.request, stored)
-	out.Record(record.Entry{Found: in.Entry.Found, Seen: needsBaseline(stored, remote)})
+	entry.Seen = needsBaseline(stored, remote)
+	out.Record(entry)
 	return out
+}
+
+// provoked reports whether the apply explains what the server has: it sent the request, changed what
+// the server's choice depends on, or foretold that choice. Any other move may be somebody else's.
+func (e *effective) provoked(ctx context.Context, in rule.Input) bool {
+	twin := in.Siblings.Of(e.twin)
+	foretold := twin.Plan.IsFullyKnown() && !value.Equal(twin.Prior, twin.Plan)
+	return in.Origin.New() || in.SentAll || foretold || in.Changed(ctx, e.inputs) || e.send(ctx, in).Update
 }
 
 // describe sets the request beside the server's value, unless either is secret.
@@ -215,12 +246,12 @@ func (e *effective) failed(ctx context.Context, in rule.Input) (out rule.Outcome
 
 	// A member that the server took would pass for one of its own, and could never be removed.
 	p, baseline, _ := e.look(in)
-	if m, ok := p.(members); ok && !e.replace {
+	if m, ok := p.(members); ok && !e.alwaysReplaces() {
 		entry := in.Entry
 		entry.Unsure = addMarks(entry.Unsure, m.additions(ctx, in.Plan, baseline))
 		out.Record(entry)
 	}
-	if e.replace {
+	if !e.neverReplaces() {
 		rememberFound(&out, in)
 	}
 	return out
@@ -230,16 +261,16 @@ func (e *effective) refreshed(ctx context.Context, in rule.Input) (out rule.Outc
 	p, baseline, remote := e.look(in)
 	entry, stored := in.Entry, in.Prior
 	// A null twin that satisfies a request is what the server said, even with no record of that.
-	seen := !baseline.IsNull() || entry.Seen || !e.replace && !stored.IsNull() && p.satisfied(ctx, stored, baseline)
+	seen := !baseline.IsNull() || entry.Seen || e.neverReplaces() && !stored.IsNull() && p.satisfied(ctx, stored, baseline)
 	switch {
 	case !seen && stored.IsNull() && e.fillOnImport && in.Origin == rule.Imported:
-		stored, entry.Imported = in.Relation.KeepPrior(ctx, stored, remote), e.replace
-	case !seen && stored.IsNull() && !e.replace:
+		stored, entry.Imported = in.Relation.KeepPrior(ctx, stored, remote), !e.neverReplaces()
+	case !seen && stored.IsNull() && e.neverReplaces():
 		// With ReplaceOnChange it stays null, which is what spares the object.
 		stored = in.Relation.KeepPrior(ctx, stored, e.mirror(remote))
 	case !seen, e.owns.now(ctx, in):
-	case e.owns.before(ctx, in):
-		// It was handed back outside Terraform, so wherever the server left it is drift.
+	case e.owns.before(ctx, in), entry.Status == record.Drifted:
+		// It was handed back outside Terraform, or moved during an update, so wherever the server left it is drift.
 		stored = p.unmet(ctx, stored, remote)
 	default:
 		stored = p.drifted(ctx, stored, baseline, remote)
@@ -247,10 +278,10 @@ func (e *effective) refreshed(ctx context.Context, in rule.Input) (out rule.Outc
 	if m, ok := p.(members); ok && entry.Unsure != "" {
 		stored, entry.Unsure = m.claim(stored, remote, entry.Unsure), ""
 	}
-	entry.Seen = needsBaseline(stored, remote)
+	entry.Status, entry.Seen = "", needsBaseline(stored, remote)
 	out.Set(e.request, stored)
 	out.Record(entry)
-	if e.replace {
+	if !e.neverReplaces() {
 		rememberFound(&out, in)
 	}
 	return out

@@ -2,11 +2,11 @@ package planmodifiers
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
@@ -59,20 +59,51 @@ func unmask(prior, answer tftypes.Value, masked func(string) bool) (_ tftypes.Va
 	return value.Rebuild(kept, entries), whole
 }
 
-var commonMask = regexp.MustCompile(`(?i)\*\*\*|•••|^xxxx|^[\W_]*(redacted|hidden|masked)[\W_]*$`)
+// mayBeAnswer reports whether the prior value may be what the API answers in its place,
+// because a release without the rule stored that.
+func mayBeAnswer(in rule.Input) bool {
+	return in.Origin.Adopted() && !in.Prior.IsNull() && !in.Entry.Applied
+}
 
-// withoutOldMasks returns a prior value without what looks like a mask or a blank that
-// a release without the rule stored, and whether there was none. own may be nil. A wrong
-// guess here costs a warning, where a mask that is missed destroys the object.
-func withoutOldMasks(prior tftypes.Value, own func(string) bool) (_ tftypes.Value, whole bool) {
-	masked := func(s string) bool { return commonMask.MatchString(s) || own != nil && own(s) }
-	switch s, isString := value.String(prior); {
-	case isString && s == "":
-		return tftypes.Value{}, false
-	case holdsMask(prior, masked):
+// holdsConfigured reports, after an apply, whether that needs to be ruled out from now on.
+func holdsConfigured(in rule.Input) bool {
+	return in.Origin.Adopted() && (in.Entry.Applied || value.Equal(in.Config, in.Plan))
+}
+
+// withoutMasks returns a prior value without what the author calls a mask, and whether there was none.
+func withoutMasks(prior tftypes.Value, masked func(string) bool) (_ tftypes.Value, whole bool) {
+	if holdsMask(prior, masked) {
 		return unmask(tftypes.Value{}, prior, masked)
 	}
-	return prior, true
+	return withoutAnswers(prior, tftypes.Value{})
+}
+
+// withoutAnswers returns a prior value without the parts that the API shows just so, and whether
+// there were none. A blank is no value either, since that is how an absent string is often stored.
+func withoutAnswers(prior, shown tftypes.Value) (_ tftypes.Value, whole bool) {
+	if s, isString := value.String(prior); isString && s == "" {
+		return tftypes.Value{}, false
+	}
+	return withoutShown(prior, shown)
+}
+
+func withoutShown(prior, shown tftypes.Value) (_ tftypes.Value, whole bool) {
+	if value.Equal(prior, shown) {
+		return tftypes.Value{}, false
+	}
+	if value.IsSet(prior) {
+		return prior, true
+	}
+	whole = true
+	kept := value.EditParts(prior, func(at value.Step, part tftypes.Value) tftypes.Value {
+		if part.IsNull() {
+			return part
+		}
+		part, all := withoutShown(part, value.Part(shown, at))
+		whole = whole && all
+		return part
+	})
+	return kept, whole
 }
 
 func holdsMask(v tftypes.Value, masked func(string) bool) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/providerkit/providerkit/internal/rule"
+	"github.com/providerkit/providerkit/internal/schematree"
 )
 
 // An EffectiveOption tunes [EffectiveOf], whose documentation defines the words pair,
@@ -29,18 +30,19 @@ type Option interface {
 type options struct {
 	dependsOn []path.Expression
 	hasInputs bool
-	replace   bool
-	reaction  Reaction
+	fixedness
+	reaction Reaction
 
 	perKey, perElement      bool
 	sendEdits, fillOnImport bool
 	satisfiedBy             predicateBinder
 	ownedWhile              flagBinder
 
-	omitUnchanged        bool
-	onlyIf, checkAgainst testBinder
-	masked               func(answer string) bool
-	onlyMasked           bool
+	omitUnchanged bool
+	onlyIf        func(context.Context, *attribute) (flag, error)
+	checkAgainst  testBinder
+	masked        func(answer string) bool
+	onlyMasked    bool
 }
 
 // A testBinder checks an author's function against the schema, and returns it
@@ -85,9 +87,9 @@ func DependsOn(inputs ...path.Expression) Option {
 	return option(func(o *options) { o.dependsOn, o.hasInputs = append(o.dependsOn, inputs...), true })
 }
 
-// ReplaceOnChange replaces the resource when the request or secret changes, or
-// is unknown at plan time. Use it in place of RequiresReplace, which would
-// destroy an imported object because its state lacks the value.
+// ReplaceOnChange replaces the resource when the request or secret is edited, or is unknown
+// at plan time. The framework's RequiresReplace, on the attribute or on one around it, does
+// the same beside the rule, and RequiresReplaceIf does so for the edits that its function picks.
 //
 // These changes replace nothing:
 //
@@ -97,15 +99,14 @@ func DependsOn(inputs ...path.Expression) Option {
 //   - the first value given to an object that was imported, moved, created before the
 //     resource had rules or caught in a crash, or to an element that Read found. Such an
 //     object may have the value already. On any other, a first value replaces it.
-//     For a preserved value, that includes one whose state has "" or what looks like a
-//     mask: text that has *** or ••• in it, begins with xxxx, is only the word "redacted",
-//     "hidden" or "masked", or that [OnlyMasked] accepts.
+//   - a preserved value that differs from state only because a release without the rule
+//     stored the API's mask there. To find that out, the plan calls Read without the value.
 //
 // It cannot see into a list or object that is unknown as a whole. If a change
 // turns up there during apply, that stops with "inconsistent final plan" before
 // anything is done, and the next run replaces the resource.
 func ReplaceOnChange() Option {
-	return option(func(o *options) { o.replace = true })
+	return option(func(o *options) { o.replace = schematree.Always })
 }
 
 // A Reaction is what a rule does when the user does not get what they wrote.

@@ -67,7 +67,7 @@ func TestRefusalsNameTheCauseAndTheFix(t *testing.T) {
 		{and(paired("a", num, owned), attributes{"auto": field(str, "O")}), []string{"ServerOwnsWhile that takes a basetypes.BoolValue", "StringValue"}},
 		{and(paired("a", num, owned, pm.ReplaceOnChange()), attributes{"auto": field(boolean, "O")}), []string{"ReplaceOnChange", "ServerOwnsWhile", "remove one"}},
 	} {
-		err := providerkit.Check(t.Context(), fake.Resource{Attributes: tc.attrs}.New)
+		err := providerkit.CheckProvider(t.Context(), fake.Provider{Managed: providerkit.Wrap(fake.Resource{Attributes: tc.attrs}.New)})
 		for _, want := range tc.want {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("want %q, got: %v", want, err)

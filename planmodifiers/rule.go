@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
 	"github.com/providerkit/providerkit/internal/engine"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
@@ -15,13 +17,6 @@ import (
 type Rule = engine.Modifier
 
 type attribute = schematree.Attribute
-
-// The advice of providerkit.CheckProvider on stock modifiers beside a rule.
-const (
-	replacesImported = "it would destroy an imported object, whose state lacks the value, so use the rule's ReplaceOnChange option instead"
-	replacesAlways   = "it sees the value as unknown in every update, so remove it, or use RequiresReplaceIfConfigured"
-	plansItself      = "the rule plans this value itself, so remove it"
-)
 
 func notWriteOnly(a *attribute) error {
 	if a.WriteOnly {
@@ -38,7 +33,19 @@ func copyable(a *attribute) error {
 	return notWriteOnly(a)
 }
 
-// replaces reports whether an attribute with ReplaceOnChange has a change that counts.
+// fixedness says which changes the API cannot make in place, by ReplaceOnChange or by
+// the author's plan modifiers.
+type fixedness struct{ replace schematree.Replacing }
+
+func (f fixedness) neverReplaces() bool  { return f.replace == schematree.Never }
+func (f fixedness) alwaysReplaces() bool { return f.replace == schematree.Always }
+
+// fixed reports whether it takes a new object to go from one value to the other.
+func (f fixedness) fixed(in rule.Input, from, to tftypes.Value) bool {
+	return f.alwaysReplaces() || !f.neverReplaces() && in.Siblings.Replaces(from, to)
+}
+
+// replaces reports whether an attribute that is fixed has a change that counts.
 func replaces(ctx context.Context, in rule.Input) bool {
 	return !in.Origin.New() && !in.Plan.IsNull() && !firstValue(in) && in.Edited(ctx)
 }
@@ -85,6 +92,8 @@ func widen(out *rule.Outcome, v rule.Values) {
 	}
 }
 
+const movedDuringUpdate = "Value Changed During Update"
+
 // keepPlanned stores the value that was planned, if one was. The core allows no
 // other, and the next Read brings the server's.
 func keepPlanned(ctx context.Context, out *rule.Outcome, v rule.Values, around rule.Snapshot) {
@@ -92,7 +101,7 @@ func keepPlanned(ctx context.Context, out *rule.Outcome, v rule.Values, around r
 		return
 	}
 	if !v.Relation.Same(ctx, v.Plan, v.Answer) {
-		out.Warn(v.Attribute, "Value Changed During Update",
+		out.Warn(v.Attribute, movedDuringUpdate,
 			"The server changed %s, although nothing that it is known to depend on changed. "+
 				"State has the planned value for now; run a plan again to see the new one.", around.Address(v.Attribute))
 	}

@@ -24,7 +24,7 @@ type predicate struct {
 type predicateBinder func(context.Context, attr.Type) (predicate, error)
 
 // SatisfiedBy says which effective values will do for a request, besides an
-// equal one. Such a value is no override and no drift, and [PlanToSend] sends
+// equal one. Such a value is no override and no drift, and Update's plan has
 // it in place of the request.
 //
 // So an edit that asks for less, such as 100 in place of 500, is not sent. The plan

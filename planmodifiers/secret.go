@@ -59,11 +59,13 @@ func preserve(name, doc string, suits func(*attribute) error, opts []SecretOptio
 				return nil, err
 			}
 			p := &preserved{options: o}
+			p.replace = max(p.replace, a.ReplacingAround(ctx))
 			if err := cmp.Or(p.bindTriggers(a), p.bindTests(ctx, a), suits(a), copyable(a)); err != nil {
 				return nil, err
 			}
 			return []rule.Rule{{
-				Subject: a, Claims: []rule.Claim{p.claim(a)}, NeedsPlan: p.replace || a.ProviderChooses(),
+				Subject: a, NeedsPlan: !p.neverReplaces() || a.ProviderChooses(),
+				Claims: []rule.Claim{{Attribute: a, Unanswered: p.hidden.attribute == nil && !p.onlyMasked, Replaces: true}},
 				Decide: p.decide, Propose: proposeIfVolatile, Widen: p.widen,
 				Send: p.send, Applied: p.applied, Failed: p.failed, Refreshed: p.refreshed,
 			}}, nil
@@ -76,17 +78,6 @@ func needsSensitive(a *attribute) error {
 		return errors.New("needs a Sensitive attribute, or plans would show the secret: set Sensitive to true, or for a value that is no secret use Preserve")
 	}
 	return nil
-}
-
-func (p *preserved) claim(a *attribute) rule.Claim {
-	claim := rule.Claim{Attribute: a, Unanswered: p.hidden == nil && !p.onlyMasked, ForReplace: replacesImported}
-	if !a.Configurable() {
-		claim.ForReplace = "it sees the value as unknown in every update, so use the rule's ReplaceOnChange option instead"
-	}
-	if len(p.triggers) > 0 {
-		claim.ForUseState = plansItself
-	}
-	return claim
 }
 
 func (p *preserved) bindTriggers(a *attribute) (err error) {

@@ -6,15 +6,16 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// OmitUnchanged makes the secret null in [PlanToSend] unless it has changed. Use
-// it if the API leaves an absent secret alone, and above all if setting one has
-// effects, such as ending sessions or counting against a password history. To build
-// a PATCH request, ask [Changed], since that null is no removal.
+// OmitUnchanged keeps the secret out of an update unless it has changed. Use it if the API
+// leaves an absent secret alone, and above all if setting one has effects, such as ending
+// sessions or counting against a password history. It is then null in Update's req.Plan and
+// req.State. An Update that signs in with it finds it in resp.State.
 func OmitUnchanged() SecretOption {
 	return option(func(o *options) { o.omitUnchanged = true })
 }
@@ -26,12 +27,12 @@ func OmitUnchanged() SecretOption {
 // V is the sibling's value type. For a types.Bool flag, hidden is
 // types.Bool.ValueBool.
 func OnlyIf[V attr.Value](sibling string, hidden func(V) bool) SecretOption {
-	bind := func(ctx context.Context, a *attribute) (test, error) {
-		flag, err := typedSibling[V](ctx, a, sibling, "OnlyIf", hidden == nil)
-		return func(ctx context.Context, in rule.Input) bool {
-			v, ok := value.As[V](ctx, flag.Type, answered(in.Siblings.Of(flag)))
-			return !ok || hidden(v)
-		}, err
+	bind := func(ctx context.Context, a *attribute) (flag, error) {
+		found, err := typedSibling[V](ctx, a, sibling, "OnlyIf", hidden == nil)
+		return flag{found, func(ctx context.Context, v tftypes.Value) bool {
+			typed, ok := value.As[V](ctx, found.Type, v)
+			return !ok || hidden(typed)
+		}}, err
 	}
 	return option(func(o *options) { o.onlyIf = bind })
 }

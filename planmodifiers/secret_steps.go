@@ -12,8 +12,9 @@ import (
 // preserved is the rule of PreserveSecret and Preserve.
 type preserved struct {
 	options
-	triggers        []schematree.Reference
-	hidden, matches test // may be nil
+	triggers []schematree.Reference
+	hidden   flag // Its attribute may be nil.
+	matches  test // may be nil
 }
 
 // due reports whether a generated secret is to be made anew.
@@ -34,13 +35,18 @@ func (p *preserved) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 		out.Update = in.Entry.Status != ""
 		return out
 	}
-	if !p.replace || in.Origin.New() || in.Plan.IsNull() {
+	if p.neverReplaces() || in.Origin.New() || in.Plan.IsNull() || !p.fixed(in, in.Prior, in.Plan) {
 		return out
 	}
-	edited := in.Edited(ctx)
-	whole := true
-	if in.Origin.Adopted() {
-		in.Prior, whole = withoutOldMasks(in.Prior, p.masked)
+	edited, whole := in.Edited(ctx), true
+	switch {
+	case !edited || !mayBeAnswer(in) || p.hidden.attribute != nil && !p.hidden.before(ctx, in):
+	case p.onlyMasked:
+		in.Prior, whole = withoutMasks(in.Prior, p.masked)
+	case in.Shown == nil:
+		return rule.Outcome{Doubt: true}
+	default:
+		in.Prior, whole = withoutAnswers(in.Prior, *in.Shown)
 	}
 	if in.Entry.Seen || !whole {
 		// State lacks some masked entries, so their first values are no change.
@@ -66,7 +72,7 @@ func (p *preserved) widen(ctx context.Context, in rule.Input) (out rule.Outcome)
 		return out
 	}
 	out.SetUnknown(in.Attribute)
-	if p.replace && !in.Origin.New() {
+	if !in.Origin.New() && p.fixed(in, in.Prior, value.Unknown()) {
 		out.Replace = []*attribute{in.Attribute}
 	}
 	return out
@@ -84,7 +90,7 @@ func (p *preserved) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 		// Only a value that the API shows can be seen to be cleared.
 		out.Update = edited && !in.Relation.Unanswered()
 	default:
-		out.Update = edited && !p.replace
+		out.Update = edited && !p.fixed(in, in.Prior, in.Plan)
 	}
 	return out
 }
@@ -98,7 +104,7 @@ func (p *preserved) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 		out.Set(in.Attribute, in.Prior)
 	}
 	if !in.Plan.IsNull() {
-		out.Record(record.Entry{})
+		out.Record(record.Entry{Applied: !p.neverReplaces() && holdsConfigured(in)})
 	}
 	return out
 }
@@ -118,7 +124,7 @@ func (p *preserved) failed(ctx context.Context, in rule.Input) (out rule.Outcome
 	default:
 		out.Set(in.Attribute, in.Prior)
 	}
-	if p.replace {
+	if !p.neverReplaces() {
 		rememberFound(&out, in)
 	}
 	return out
@@ -126,21 +132,21 @@ func (p *preserved) failed(ctx context.Context, in rule.Input) (out rule.Outcome
 
 func (p *preserved) refreshed(ctx context.Context, in rule.Input) (out rule.Outcome) {
 	switch {
-	case p.hidden != nil && !p.hidden(ctx, in):
+	case p.hidden.attribute != nil && !p.hidden.now(ctx, in):
 	case p.matches != nil && !p.matches(ctx, in):
 		out.SetNull(in.Attribute)
 		out.Record(record.Entry{Status: record.Drifted})
 	case p.onlyMasked:
 		kept, whole := unmask(in.Prior, in.Answer, p.masked)
 		out.Set(in.Attribute, kept)
-		if entry := in.Entry; p.replace {
+		if entry := in.Entry; !p.neverReplaces() {
 			entry.Seen = !whole
 			out.Record(entry)
 		}
 	default:
 		out.Set(in.Attribute, in.Prior)
 	}
-	if p.replace || in.Computed {
+	if !p.neverReplaces() || in.Computed {
 		rememberFound(&out, in)
 	}
 	return out

@@ -278,7 +278,7 @@ func TestCreateOnlyEditPlansNothing(t *testing.T) {
 	r := connector(planmodifiers.CreateOnly()).Start(t)
 	r.Set(keyOne).Apply()
 	r.Set(keyTwo).NoChanges()
-	r.ExpectNoWarning(t)
+	r.ExpectWarning(t, "Create-Only Value Changed", "has no effect")
 	r.Set(keyTwo, edited).Converges()
 	r.Sent(object{"key": "one-1111"}, object{"key": nil})
 	r.Has(object{"key": "one-1111"})

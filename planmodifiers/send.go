@@ -11,25 +11,11 @@ import (
 	"github.com/providerkit/providerkit/internal/engine"
 )
 
-// PlanToSend returns the plan from which Update should build its API request.
-// It is req.Plan, with any edits that you have made to that, except that
-//
-//   - a request that its effective value satisfies by a [SatisfiedBy] option is
-//     that value, so that a disk which has grown is not asked to shrink;
-//   - a request with [ReplaceOnChange] is its effective value, since the API
-//     cannot change it in place, and so is one that [ServerOwnsWhile] hands over;
-//   - a [PerKey] or [PerElement] request also holds what the server added;
-//   - [CreateOnly] values are null, unless their element is new;
-//   - unchanged [OmitUnchanged] secrets are null.
-//
-// A model read from it may be saved as state: the rules put the planned values
-// back. Create sends req.Plan as it is. For a PATCH request, ask [Changed] what to
-// send: a comparison with req.State would take those nulls for removals.
-//
-// Pass the context that Update was given, or one made from it. With any other the
-// result is still right, but the update ends with an error that names the mistake.
+// PlanToSend returns req.Plan, which in a wrapped Update is what to send. Calling it, and not
+// [Changed], tells the rules that Update sends all of the plan. If the server then moves a request
+// that the user did not edit, that is an override, and the next plan does not ask for it again.
 func PlanToSend(ctx context.Context, req resource.UpdateRequest) tfsdk.Plan {
-	req.Plan.Raw = engine.ToSend(ctx, req)
+	engine.TookPlan(ctx, req)
 	return req.Plan
 }
 
@@ -37,25 +23,24 @@ func PlanToSend(ctx context.Context, req resource.UpdateRequest) tfsdk.Plan {
 type Changes []path.Path
 
 // Changed returns what an Update has to tell the server, for a PATCH request or an
-// update mask. Take the values from [PlanToSend]: a null one is to be cleared. The
+// update mask. Take the values from req.Plan: a null one is to be cleared. The
 // result may be empty, and many APIs take an empty mask to mean every field.
 //
-// The paths go into single nested attributes and blocks. A list, set or map is one
-// value, which has changed if anything in it has, and so is an object that is an
-// [EffectiveOf] request or is preserved as a whole. These are not changes:
+// A known planned value that differs from state is a change, whether the user or
+// your ModifyPlan planned it. So are a write-only value that is due, and a generated
+// secret that is to be rotated. These are not:
 //
 //   - an edit that an equivalence such as [KeepEmpty], or a custom type, calls the same;
-//   - a value that the provider chooses, such as an etag or a write-only version;
+//   - a value that is unknown, such as an etag, or that a rule plans, such as a twin;
+//   - a [ProviderOnly] attribute, and HashiCorp's timeouts;
 //   - a request that the server already satisfies, or owns;
 //   - a [CreateOnly] value, and a preserved one that was only removed from the
 //     configuration.
 //
-// An unchanged request is not sent. If someone moves its value between the plan and the
-// apply, the answer therefore looks like an override, which warns and plans nothing more.
-// With [DependsOn] on the twin, the next plan corrects it instead.
-//
-// A write-only value that is due, and a generated secret that is to be rotated,
-// are changes. The function also works in a resource that is not wrapped.
+// The paths go into single nested attributes and blocks. A list, set or map is one
+// value, which has changed if anything in it has, and so is an object that is an
+// [EffectiveOf] request or is preserved as a whole. The function also works in a
+// resource that is not wrapped.
 func Changed(ctx context.Context, req resource.UpdateRequest) Changes {
 	return Changes(engine.Changes(ctx, req))
 }

@@ -43,7 +43,7 @@ func TestChanged(t *testing.T) {
 		}},
 		"a create-only secret": {Cloud: api(attributes{"token": field(str, "OS", pm.CreateOnly())}), Steps: steps{
 			{Config: unset, Plans: creates},
-			{Config: `token = "a"`, Plans: updates, Changed: "-"},
+			{Config: `token = "a"`, Plans: updates, Changed: "-", Says: "Create-Only Value Changed"},
 		}},
 		"a write-only secret": {Needs: cli.WriteOnly, NotIn: story.Anything, Cloud: api(attributes{"token": field(str, "OW", writeonly.TrackChanges("v")), "v": field(num, "OC")}, story.Omits("token")), Steps: steps{
 			{Config: `token = "a"`, Plans: creates},
@@ -61,18 +61,6 @@ func TestChanged(t *testing.T) {
 			{Config: `name = "A"; size = 1`, Plans: updates, Changed: "size"},
 		}},
 	}))
-}
-
-func TestMoveBetweenPlanAndPatchIsCorrectedWithDependsOn(t *testing.T) {
-	c := api(paired("size", str, pm.DependsOn()), story.Twins("size"))
-	r := c.Start(t)
-	r.Set(`size = "M20"`).Apply()
-	c.Write = func(stored, _, _ object) { stored["size"] = "M40" }
-	r.Set(`size = "M20"`, edited).Apply()
-	r.ExpectWarning(t, "Value Changed During Update")
-	c.Write = nil
-	r.Converges()
-	r.Holds(object{"size": "M20"})
 }
 
 func TestChangesHas(t *testing.T) {

@@ -141,6 +141,12 @@ func TestStepsOfPerElement(t *testing.T) {
 		noting(*failure.Entry, reading(was, owners("a b", "me a b c x"))), outcome{Writes: object{"owners": []any{"a", "b", "c"}}, Entry: &record.Entry{}})})
 }
 
+// showing is for an object without a record, of which Read shows that when state lacks it.
+func showing(shown object, g given) given {
+	g.Origin, g.Shown = rule.Unrecorded, shown
+	return g
+}
+
 func TestStepsOfPreserveSecret(t *testing.T) {
 	key, unknown := func(v any) object { return object{"key": v} }, ruletest.Unknown
 	b := ruletest.Bind(t, attributes{"key": sensitive(optional(planmodifiers.PreserveSecret(planmodifiers.OmitUnchanged(), checkLastFour)))}, "key")
@@ -157,15 +163,25 @@ func TestStepsOfPreserveSecret(t *testing.T) {
 
 	b = ruletest.Bind(t, attributes{"key": optional(planmodifiers.Preserve(planmodifiers.ReplaceOnChange()), planmodifiers.KeepSpelling(strings.EqualFold))}, "key")
 	b.Check(stepRows{
-		"an edit replaces":               row(b.Decide, editing(key("a"), key("b")), outcome{Replace: true}),
-		"a respelling does not":          row(b.Decide, editing(key("a"), key("A")), outcome{}),
-		"nor does import":                row(b.Decide, from(rule.Imported, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"nor a crash":                    row(b.Decide, from(rule.Unrecorded, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"nor an older release's mask":    row(b.Decide, from(rule.Unrecorded, editing(key("****1234"), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"nor its word for one":           row(b.Decide, from(rule.Unrecorded, editing(key("<HIDDEN>"), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"nor its blank":                  row(b.Decide, from(rule.Unrecorded, editing(key(""), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
-		"but its real value does":        row(b.Decide, from(rule.Unrecorded, editing(key("hidden-service"), key("b"))), outcome{Replace: true}),
-		"and so do the user's own stars": row(b.Decide, editing(key("a***"), key("b")), outcome{Replace: true}),
+		"an edit replaces":                    row(b.Decide, editing(key("a"), key("b")), outcome{Replace: true}),
+		"a respelling does not":               row(b.Decide, editing(key("a"), key("A")), outcome{}),
+		"nor does import":                     row(b.Decide, from(rule.Imported, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor a crash":                         row(b.Decide, from(rule.Unrecorded, editing(nil, key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"an older value is doubted":           row(b.Decide, from(rule.Unrecorded, editing(key("?"), key("b"))), outcome{Doubt: true}),
+		"unless the rule stored it":           row(b.Decide, noting(record.Entry{Applied: true}, from(rule.Unrecorded, editing(key("?"), key("b")))), outcome{Replace: true}),
+		"which an apply notes":                row(b.Applied, from(rule.Unrecorded, answering(editing(key("?"), key("b")), key("b"))), outcome{Entry: &record.Entry{Applied: true}}),
+		"the API's own answer is no edit":     row(b.Decide, showing(key("?"), editing(key("?"), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"nor is a blank":                      row(b.Decide, showing(key(nil), editing(key(""), key("b"))), outcome{Says: "Value Adopted Unchecked"}),
+		"any other is real, however it looks": row(b.Decide, showing(key("?"), editing(key("****"), key("b"))), outcome{Replace: true}),
+	})
+
+	b = ruletest.Bind(t, attributes{"key": field(strMap, "O", planmodifiers.Preserve(planmodifiers.ReplaceOnChange()))}, "key")
+	partly := func(planned object) given {
+		return showing(key(object{"pw": "?", "host": "?"}), editing(key(object{"pw": "?", "host": "a"}), key(planned)))
+	}
+	b.Check(stepRows{
+		"an entry that is the answer replaces nothing": row(b.Decide, partly(object{"pw": "s", "host": "a"}), outcome{Says: "Value Adopted Unchecked"}),
+		"a real one beside it does":                    row(b.Decide, partly(object{"pw": "s", "host": "b"}), outcome{Replace: true}),
 	})
 
 	b = ruletest.Bind(t, attributes{"key": schema.MapAttribute{Optional: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{
@@ -204,7 +220,7 @@ func TestStepsOfPreserveSecret(t *testing.T) {
 
 func TestStepsOfCreateOnly(t *testing.T) {
 	key := func(v any) object { return object{"key": v} }
-	b := ruletest.Bind(t, attributes{"key": sensitive(optional(planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Warn))))}, "key")
+	b := ruletest.Bind(t, attributes{"key": sensitive(optional(planmodifiers.CreateOnly()))}, "key")
 	b.Check(stepRows{
 		"an edit is hidden":            row(b.Suppress, editing(key("a"), key("b")), outcome{Writes: key("a"), Says: "Create-Only Value Changed"}),
 		"a removal cannot be":          row(b.Suppress, editing(key("a"), key(nil)), outcome{}),

@@ -41,7 +41,7 @@ func UseStateUnlessChanged(inputs ...path.Expression) Rule {
 			references, err := a.References(inputs)
 			u := useState{inputs: references}
 			return []rule.Rule{{
-				Subject: a, Claims: []rule.Claim{{Attribute: a, ForReplace: replacesAlways, ForUseState: plansItself}},
+				Subject: a, Claims: []rule.Claim{{Attribute: a}},
 				Propose: proposeIfVolatile, Widen: u.widen, Applied: u.applied,
 			}}, err
 		},

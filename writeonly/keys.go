@@ -48,10 +48,7 @@ func KeysOf(values string) Rule {
 			}
 			return []rule.Rule{{
 				Subject: a, NeedsPlan: true,
-				Claims: []rule.Claim{{
-					Attribute: a, ForUseState: "the rule plans this value itself, so remove it",
-					ForReplace: "it sees the keys as unknown in every update, so give TrackChanges the option ReplaceOnChange instead",
-				}},
+				Claims: []rule.Claim{{Attribute: a}},
 				Decide: k.decide, Propose: k.propose, Applied: k.applied, Failed: k.failed, Refreshed: k.refreshed,
 			}}, nil
 		},

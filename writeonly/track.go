@@ -69,6 +69,11 @@ func TrackChanges(version string, opts ...TrackOption) Rule {
 			if !a.WriteOnly {
 				return nil, errNotWriteOnly
 			}
+			if slices.Contains(a.StockModifiers(ctx), schematree.RequiresReplaceIf) {
+				return nil, errors.New("stands beside RequiresReplaceIf, whose function is never called for a write-only attribute: " +
+					"remove it, and use the option ReplaceOnChange, or put it on the version")
+			}
+			t.replace = t.replace || a.ReplacingAround(ctx) == schematree.Always
 			if err := cmp.Or(t.bindVersion(ctx, version), t.bindOrdinary(ctx), t.bindSign(), t.checkInherit(ctx)); err != nil {
 				return nil, err
 			}
@@ -136,20 +141,12 @@ func (t *tracker) rule(ctx context.Context) rule.Rule {
 	if t.keepVersion {
 		version.Group = "a version with KeepVersion"
 	}
-	if t.version.ProviderChooses() {
-		version.ForReplace = "it sees the version as unknown in every update, so use the rule's ReplaceOnChange option instead"
-	}
-	claims := []rule.Claim{version, {Attribute: t.secret, ForReplace: "it never fires on a write-only attribute, so use the rule's ReplaceOnChange option instead"}}
+	claims := []rule.Claim{version, {Attribute: t.secret, Replaces: true}}
 	if t.ordinary != nil {
-		claims = append(claims, rule.Claim{
-			Attribute: t.ordinary, Kind: rule.Overrule,
-			ForReplace: "it would destroy the object of each user who moves to the write-only attribute, so use RequiresReplaceIfConfigured",
-		})
+		claims = append(claims, rule.Claim{Attribute: t.ordinary, Kind: rule.Overrule})
 	}
 	if t.sign != nil {
-		claims = append(claims, rule.Claim{
-			Attribute: t.sign, Unanswered: t.sign.Sensitive, ForReplace: "it sees the value as unknown in every update, so remove it",
-		})
+		claims = append(claims, rule.Claim{Attribute: t.sign, Unanswered: t.sign.Sensitive})
 	}
 	return rule.Rule{
 		Subject: t.secret, Claims: claims, Inherits: t.oldKey, Costly: true, NeedsPlan: true, EntrySize: t.entrySize(),

@@ -26,7 +26,6 @@ type tracker struct {
 
 func (t *tracker) decide(ctx context.Context, in rule.Input) (out rule.Outcome) {
 	version, entry := in.Siblings.Of(t.version), t.entry(in)
-	out.MayUpdate = version.Volatile() || isMap(t.secret)
 	// Left in state, the user's old version would hide the same one set again.
 	out.Update = version.Volatile() && !version.Prior.IsNull() && !t.keepVersion
 

@@ -39,7 +39,7 @@ func (*connectorResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				planmodifiers.PreserveSecret(planmodifiers.OmitUnchanged()),
 			}},
 			"bootstrap_creds": schema.MapAttribute{Optional: true, Sensitive: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{
-				planmodifiers.CreateOnly(),
+				planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Ignore)),
 			}},
 			"users": schema.ListNestedAttribute{
 				Optional:      true,

@@ -31,7 +31,10 @@ func (t *Type) Create(ctx context.Context, r resource.Resource, req resource.Cre
 func (t *Type) Update(ctx context.Context, r resource.Resource, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	c := t.compiled(ctx, r, req.Plan.Schema).begin(ctx, req.State.Raw, &resp.Diagnostics)
 	c.config, c.plan = req.Config.Raw, req.Plan.Raw
-	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private); c.load(req.Private) }) {
+	c.request = modifierRequest{req.Config, req.Plan, req.State, req.Private}
+	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private); c.load(req.Private) }) ||
+		c.refused(func() { c.survive(func() { c.catchUp(r, req); c.handOver(&req) }) }) {
+		c.scrub(c.config, c.prior, c.plan)
 		return
 	}
 	ctx, a := c.open(ctx)
@@ -73,6 +76,7 @@ func (c *call) store(state *tfsdk.State, to private) {
 	if succeeded {
 		stages = []func(){c.restoreOrder, c.keepEquivalent, func() { c.run(applied) }}
 	}
+	c.survive(func() { c.restoreOmitted(succeeded) })
 	for _, stage := range append(stages, c.dropUnknowns, func() { c.run(stored) }, func() { c.readdress(succeeded) }) {
 		c.survive(stage)
 	}

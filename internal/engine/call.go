@@ -33,6 +33,12 @@ type call struct {
 	dirty     bool              // The record differs from the stored one.
 	inherited map[string][]byte // the author's own keys that rules take over
 
+	request modifierRequest           // in a plan and an Update
+	shown   map[string]*tftypes.Value // [rule.Input.Shown], by address
+
+	handed                tftypes.Value // the plan that Update is given
+	tookPlan, tookChanges bool          // The author's Update has called PlanToSend, or Changed.
+
 	asked  map[string]bool // the paths given to writeonly.Get
 	marked map[string]bool // the addresses given to writeonly.MarkChanged
 }

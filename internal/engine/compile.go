@@ -27,6 +27,9 @@ type Compiled struct {
 	keyed          map[*attribute]bool         // the attributes that are or hold a list or set with an identity
 	claims         map[*attribute][]claim
 	unsent         map[*attribute]bool // the attributes that the API is never sent
+	askedAgain     map[*attribute]bool // those whose plan modifiers ask for a replacement only through the engine
+	keptByKey      map[*attribute]bool // those with UseStateForUnknown in a keyed list or set
+	mayBeOmitted   map[*attribute]bool // those that hold an attribute which the API does not answer
 	computedInSets bool                // A keyed set holds a Computed attribute.
 }
 
@@ -51,6 +54,7 @@ func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration
 	c := &Compiled{
 		anchored: map[*attribute][]*Binding{}, leadTo: map[*attribute][]*attribute{},
 		keyed: map[*attribute]bool{}, claims: map[*attribute][]claim{}, unsent: map[*attribute]bool{},
+		askedAgain: map[*attribute]bool{}, keptByKey: map[*attribute]bool{}, mayBeOmitted: map[*attribute]bool{},
 	}
 	report := func(d rule.Declaration, a *attribute, err error) {
 		if err != nil {
@@ -89,6 +93,13 @@ func Compile(ctx context.Context, s schema.Schema, everywhere []rule.Declaration
 		if err := c.surroundings(b); err != nil {
 			problems = append(problems, fmt.Errorf("%s %w", b, err))
 		}
+	}
+	if c.hasRules {
+		root.Each(func(a *attribute) {
+			if err := c.bindModifiers(ctx, a); err != nil {
+				problems = append(problems, err)
+			}
+		})
 	}
 	return c, stripped, problems
 }
@@ -145,6 +156,9 @@ func (c *Compiled) add(b *Binding) error {
 		c.claims[mine.Attribute] = append(c.claims[mine.Attribute], claim{mine, b})
 		if mine.Unanswered {
 			c.Relations.MarkUnanswered(mine.Attribute)
+		}
+		for outer := mine.Parent; outer.Parent != nil && (mine.Unanswered || mine.WriteOnly); outer = outer.Parent {
+			c.mayBeOmitted[outer] = true
 		}
 	}
 	c.Bindings, c.anchored[anchor] = append(c.Bindings, b), append(c.anchored[anchor], b)

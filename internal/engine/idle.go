@@ -10,7 +10,8 @@ import (
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// idle reports whether a planned object differs from state only in volatile values.
+// idle reports whether a planned object differs from state only in values that the provider has
+// chosen. That is the framework's exact test for a diff, where [call.changed] goes by meaning.
 func (c *call) idle(o *align.Object) bool {
 	return !o.Added() && o.Present() && !slices.ContainsFunc(o.Of.Children, func(a *attribute) bool { return !c.unchanged(o.Place(a)) })
 }
@@ -19,6 +20,8 @@ func (c *call) unchanged(p align.Place) bool {
 	switch {
 	case p.Volatile() && !wasConfigured(p.Attribute, p.Prior), value.Equal(p.Prior, p.Value):
 		return true
+	case p.Config.IsNull() && p.HasDefault() && value.Equal(p.Prior, p.Default(c.ctx)):
+		return true // Only a plan modifier can have moved it.
 	case p.Nesting == schematree.Flat, !value.Present(p.Prior), !value.Present(p.Value):
 		return false
 	case p.Nesting == schematree.Set && c.Relations[p.Attribute].Keys == nil:
@@ -63,12 +66,19 @@ func mayBecome(planned, prior tftypes.Value) bool {
 	return value.Alike(planned, prior, func(_ value.Step, a, b tftypes.Value) bool { return mayBecome(a, b) })
 }
 
-// markUnknown does what the framework does once it sees a diff.
+// markUnknown does what the framework does once it sees a diff. It leaves the values that have been planned to change.
 func (p *planner) markUnknown() {
+	var marked []align.Place
 	p.tree.Walk(func(place align.Place) bool {
-		if place.Volatile() && !place.In.Unmatched {
+		if place.Volatile() && !place.In.Unmatched && value.Equal(place.Prior, place.Value) {
 			place.Set(value.Unknown())
+			marked = append(marked, place)
 		}
 		return true
 	})
+	p.request.Plan.Raw = p.tree.Value()
+	for _, place := range marked {
+		p.renew(place)
+	}
+	p.tree.Settle()
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -65,11 +67,9 @@ func (t *Type) checkPlanned(c *call, requestSchema any, p private) {
 		return
 	}
 	d := mistake.New("This resource %s.", HiddenPlan)
-	for _, b := range c.Bindings {
-		if b.NeedsPlan {
-			c.diags.Append(d)
-			return
-		}
+	if len(c.askedAgain) > 0 || slices.ContainsFunc(c.Bindings, func(b *Binding) bool { return b.NeedsPlan }) {
+		c.diags.Append(d)
+		return
 	}
 	// The plan was only noisier than it should have been.
 	c.diags.Append(diag.NewWarningDiagnostic(d.Summary(), d.Detail()))

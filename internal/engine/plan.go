@@ -15,13 +15,12 @@ import (
 // A planner is a call of ModifyPlan.
 type planner struct {
 	*call
-	author resource.ResourceWithModifyPlan // may be nil
-	req    resource.ModifyPlanRequest
-	resp   *resource.ModifyPlanResponse
+	inner resource.Resource
+	req   resource.ModifyPlanRequest
+	resp  *resource.ModifyPlanResponse
 
 	outerEdits map[string]tftypes.Value // volatile values that an outer wrapper has planned, by address
 	wanted     []result                 // the rules that ask for an update
-	mayBe      bool                     // A rule might ask for one when the core plans again.
 	replace    path.Paths
 }
 
@@ -32,17 +31,16 @@ type planner struct {
 // makes the only one, has to redo that, or the user sees a phantom update, or an
 // etag that was planned to stay and then changes.
 func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	p := &planner{call: t.compiled(ctx, r, req.Plan.Schema).begin(ctx, req.State.Raw, &resp.Diagnostics), req: req, resp: resp}
-	p.author, _ = r.(resource.ResourceWithModifyPlan)
+	p := &planner{call: t.compiled(ctx, r, req.Plan.Schema).begin(ctx, req.State.Raw, &resp.Diagnostics), inner: r, req: req, resp: resp}
 	if p.hasRules && !t.planned.Swap(true) {
 		t.serving(req.Plan.Schema).planned.Store(true)
 	}
-	p.config = req.Config.Raw
+	p.config, p.request = req.Config.Raw, modifierRequest{req.Config, req.Plan, req.State, req.Private}
 	defer func() { p.scrub(p.config, p.prior, req.Plan.Raw, resp.Plan.Raw) }()
 
 	if !p.hasWork() || req.Plan.Raw.IsNull() {
-		if p.author != nil {
-			p.author.ModifyPlan(ctx, req, resp)
+		if author, ok := r.(resource.ResourceWithModifyPlan); ok {
+			author.ModifyPlan(ctx, req, resp)
 		}
 		return
 	}
@@ -51,7 +49,7 @@ func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource
 		p.suppress,
 		p.decide,
 		p.propose,
-		p.widen,
+		p.replaceAsAsked,
 		p.checkSize,
 		p.finish,
 	)
@@ -83,7 +81,7 @@ func (p *planner) suppress() {
 		p.mendDefaults()
 	}
 	hidden := p.hideEquivalentEdits()
-	_, suppressed := p.run(suppress)
+	_, suppressed := p.judge(suppress)
 	if (phantom || hidden || suppressed) && p.idle(p.tree) {
 		p.edit(p.prior)
 		p.rerunModifiers()
@@ -94,56 +92,16 @@ func (p *planner) decide() {
 	if p.prior.IsNull() {
 		return
 	}
-	results, _ := p.run(decide)
+	results, _ := p.judge(decide)
 	p.noteReplacements(results)
 	for _, r := range results {
-		if p.mayBe = p.mayBe || r.MayUpdate; r.Update {
+		if r.Update {
 			p.wanted = append(p.wanted, r)
 		}
 	}
 	// A secret that was not compared would look as if it had to be sent.
 	if p.ctx.Err() != nil {
 		p.diags.AddError("Plan Cancelled", fmt.Sprintf("The plan was stopped before it was complete: %s.", context.Cause(p.ctx)))
-	}
-}
-
-func (p *planner) propose() {
-	decided, asked := p.tree.Value(), p.resp.RequiresReplace
-	p.proposeAs(len(p.wanted) > 0)
-	if !p.updating || !p.mayBe || len(p.wanted) > 0 || p.prior.IsNull() || p.diags.HasError() {
-		return
-	}
-	// If the author's code made the only diff, and a rule wants the update too when
-	// the core plans again, the values that it makes unknown must be so already.
-	if again := p.Plan(p.ctx, p.config, p.prior, decided); p.idle(again) {
-		p.tree, p.resp.RequiresReplace = again, asked
-		p.proposeAs(true)
-	}
-}
-
-func (p *planner) proposeAs(update bool) {
-	if update && p.idle(p.tree) {
-		p.markUnknown()
-		p.rerunModifiers()
-	}
-	p.run(propose)
-	p.restoreOuterEdits()
-	if p.author != nil && !p.diags.HasError() {
-		p.req.Plan.Raw = p.tree.Value()
-		p.resp.Plan = p.req.Plan
-		p.author.ModifyPlan(p.ctx, p.req, p.resp)
-		if !value.Shared(p.resp.Plan.Raw, p.req.Plan.Raw) {
-			p.edit(p.resp.Plan.Raw)
-		}
-	}
-	p.updating = update || !value.Equal(p.tree.Value(), p.prior)
-}
-
-func (p *planner) widen() {
-	for more := true; more && !p.diags.HasError(); { // One unknown value may be the input of another.
-		var results []result
-		results, more = p.run(widen)
-		p.noteReplacements(results)
 	}
 }
 

@@ -38,6 +38,7 @@ func (t *Type) Read(ctx context.Context, r resource.Resource, req resource.ReadR
 func (c *call) refresh(answer tftypes.Value) tftypes.Value {
 	c.tree = c.Answer(c.ctx, tftypes.Value{}, c.prior, tftypes.Value{}, answer)
 	c.through(
+		func() { c.restoreOmitted(false) },
 		c.restoreOrder,
 		c.keepEquivalent,
 		func() { c.run(refreshed) },

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -11,113 +10,106 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/align"
-	"github.com/providerkit/providerkit/internal/mistake"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 )
 
-// ToSend returns an Update's plan as the rules want it sent.
-func ToSend(ctx context.Context, req resource.UpdateRequest) tftypes.Value {
-	toSend := req.Plan.Raw
-	sending(ctx, req, "PlanToSend", func(c *call) {
-		c.run(send)
-		toSend = c.tree.Value()
+// handOver edits an Update's request so that both plain ways to write one are right. Its plan
+// is what to send, and its state differs from that only where the server has to be told.
+func (c *call) handOver(req *resource.UpdateRequest) {
+	if c.handed = c.plan; !c.hasWork() {
+		return
+	}
+	c.tree = c.Plan(c.ctx, c.config, c.prior, c.plan)
+	closeUnused := c.openUnwritten()
+	results, _ := c.run(send)
+	closeUnused()
+	c.handed = c.tree.Value()
+	req.Plan.Raw, req.State.Raw = c.handed, c.stateBeside(results)
+}
+
+// stateBeside returns the state to compare with the plan that is sent, which is in the tree.
+func (c *call) stateBeside(results []result) tftypes.Value {
+	said, unedited, withheld := c.toTell(results), map[spot]*tftypes.Value{}, map[spot]bool{}
+	for _, r := range results {
+		unedited[spotOf(r.object.Place(r.Subject))] = r.Unedited
+		for _, w := range r.Writes {
+			withheld[spotOf(r.object.Place(w.To))] = r.claimed(w.To).Kind == rule.Overrule
+		}
+	}
+
+	edits := map[string]tftypes.Value{}
+	c.tree.Walk(func(p align.Place) bool {
+		address, ok := p.Stored()
+		owner, bothThere := c.owner(p.Attribute), value.Present(p.Prior) && value.Present(p.Value)
+		subject := owner != nil && owner.Send != nil && owner.Subject == p.Attribute
+		switch _, decided := said(p); {
+		case !ok || p.In.New:
+		case decided && !subject && !withheld[spotOf(p)]: // No request has it, and Update may need the prior one.
+		case !decided && bothThere && p.Nesting != schematree.Flat && (p.Holds(c.special) || !p.Value.IsFullyKnown()):
+			return true
+		case c.changed(p, said):
+			if was := unedited[spotOf(p)]; was != nil {
+				edits[address] = *was
+			}
+			return !decided && bothThere
+		case p.Value.IsKnown() && !value.Identical(p.Prior, p.Value):
+			edits[address] = value.WithoutUnknowns(p.Value)
+		}
+		return false
 	})
-	return toSend
+	if len(edits) == 0 {
+		return c.prior
+	}
+
+	return eachAt(c, edits, c.prior, func(address string, p align.Place) { p.Set(edits[address]) })
+}
+
+// TookPlan notes that an Update has asked for the whole plan to send.
+func TookPlan(ctx context.Context, req resource.UpdateRequest) {
+	updateOf(ctx, req, func(c *call) { c.tookPlan = true })
 }
 
 // Changes returns the paths at which an Update has something to tell the server.
 func Changes(ctx context.Context, req resource.UpdateRequest) (paths path.Paths) {
-	find := func(c *call) { paths = c.changes() }
-	if !sending(ctx, req, "Changed", find) {
-		// A resource that is not wrapped still has its custom types.
-		s, _ := req.Plan.Schema.(schema.Schema)
-		compiled, _, _ := Compile(ctx, s, nil)
-		c := compiled.begin(ctx, req.State.Raw, new(diag.Diagnostics))
-		c.tree = c.Plan(ctx, req.Config.Raw, c.prior, req.Plan.Raw)
-		find(c)
+	wrapped := updateOf(ctx, req, func(c *call) {
+		c.tookChanges = true
+		// What the rules have withheld from the plan must not look removed. The author's own edits count.
+		copied, plan := *c, c.plan
+		if !value.Shared(req.Plan.Raw, c.handed) {
+			plan = value.Rebase(c.plan, c.handed, req.Plan.Raw)
+		}
+		copied.diags = new(diag.Diagnostics) // The same steps have run already, for the plan that Update was given.
+		copied.tree = c.Plan(c.ctx, c.config, c.prior, plan)
+		copied.survive(func() { paths = copied.changes() })
+	})
+	if wrapped {
+		return paths
 	}
-	return paths
+	// A resource that is not wrapped still has its custom types.
+	s, _ := req.Plan.Schema.(schema.Schema)
+	compiled, _, _ := Compile(ctx, s, nil)
+	c := compiled.begin(ctx, req.State.Raw, new(diag.Diagnostics))
+	c.request = modifierRequest{req.Config, req.Plan, req.State, req.Private}
+	c.tree = c.Plan(ctx, req.Config.Raw, c.prior, req.Plan.Raw)
+	return c.changes()
 }
 
-// sending calls f with a copy of the Update's call, whose tree has the plan in req.
-// It reports whether there is such a call.
-func sending(ctx context.Context, req resource.UpdateRequest, function string, f func(*call)) bool {
-	a, foreign := accessIn(ctx), false
-	// With another context the rules would not run, and a secret would be sent again.
+// updateOf calls f with the Update that a request belongs to, and reports whether there is one.
+// The request's private state finds it even if the context is another.
+func updateOf(ctx context.Context, req resource.UpdateRequest, f func(*call)) bool {
+	a := accessIn(ctx)
 	if t := typeOf(req.Plan.Schema); t != nil {
-		if own, ok := t.updates.Load(req.Private); ok && own != a {
-			a, foreign = own.(*access), true
+		if own, ok := t.updates.Load(req.Private); ok {
+			a = own.(*access)
 		}
 	}
 	return a.use(func(c *call) bool {
 		if c.reading || c.prior.IsNull() {
 			return false
 		}
-		if foreign {
-			a.late.Append(mistake.New("planmodifiers.%s was given a context that does not come from the one that Update got: pass that, or one made from it.", function))
-		}
-		copied := *c
-		copied.diags, copied.tree = &a.late, c.Plan(c.ctx, c.config, c.prior, req.Plan.Raw)
-		copied.survive(func() { f(&copied) })
+		f(c)
 		return true
-	})
-}
-
-// changes goes into single nested objects, as an update mask does, and takes any
-// other value as a whole.
-func (c *call) changes() (paths path.Paths) {
-	due := map[spot]bool{}
-	for _, r := range c.collect(c.tree, send) {
-		if r.Update {
-			due[spotOf(r.object.Place(r.Subject))] = true
-		}
-		for _, w := range r.Writes {
-			// What a rule withholds from the server is no change to it.
-			if r.claimed(w.To).Kind == rule.Overrule {
-				due[spotOf(r.object.Place(w.To))] = false
-			}
-		}
-	}
-	c.tree.Walk(func(p align.Place) bool {
-		if p.Nesting == schematree.Single && c.claims[p.Attribute] == nil && !c.unsent[p.Attribute] && !p.Volatile() && value.Present(p.Prior) && value.Present(p.Plan) {
-			return true
-		}
-		if c.changed(p, due) {
-			paths = append(paths, p.ExactPath())
-		}
-		return false
-	})
-	return paths
-}
-
-func (c *call) changed(p align.Place, due map[spot]bool) bool {
-	if said, ok := due[spotOf(p)]; ok {
-		return said
-	}
-	relation := c.Relations[p.Attribute]
-	switch owner := c.owner(p.Attribute); {
-	case owner != nil && owner.Send != nil, p.WriteOnly, c.unsent[p.Attribute]:
-		return false
-	case !p.Holds(func(a *attribute) bool { return c.claims[a] != nil || c.unsent[a] }), p.Nesting == schematree.Set && relation.Keys == nil:
-		return !relation.Unedited(c.ctx, p.Prior, p.Plan)
-	case !value.Present(p.Prior), !value.Present(p.Plan):
-		// To KeepEmpty, a new object that holds only a write-only value is like none.
-		return !relation.Unedited(c.ctx, p.Prior, p.Plan) || holdsDue(p, due)
-	}
-	objects := p.Objects()
-	return len(objects) != len(objectsIn(p.Attribute, p.Prior)) || slices.ContainsFunc(objects, func(o *align.Object) bool {
-		if !o.Present() || o.Added() {
-			return !o.StaysNull()
-		}
-		return o.Shifted && !relation.AnyOrder || slices.ContainsFunc(p.Children, func(a *attribute) bool { return c.changed(o.Place(a), due) })
-	})
-}
-
-// holdsDue reports whether a rule wants anything inside the place sent.
-func holdsDue(p align.Place, due map[spot]bool) bool {
-	return p.Nesting != schematree.Flat && slices.ContainsFunc(p.Objects(), func(o *align.Object) bool {
-		return slices.ContainsFunc(p.Children, func(a *attribute) bool { return due[spotOf(o.Place(a))] || holdsDue(o.Place(a), due) })
 	})
 }

@@ -108,7 +108,7 @@ func later(results *[]result, i int, step rule.Step, in rule.Input) func() {
 }
 
 func empty(o rule.Outcome) bool {
-	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.MayUpdate
+	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.Doubt
 }
 
 // try turns a panic in a function that the author gave to a rule into an error.
@@ -128,10 +128,11 @@ func (s *site) try(step rule.Step, in rule.Input) (out rule.Outcome) {
 
 func (s *site) input() rule.Input {
 	c, place := s.call, s.object.Place(s.Subject)
-	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Now: c.now, Provider: c.provider}
-	if len(c.record.Entries)+len(c.marked) > 0 {
+	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Now: c.now, Provider: c.provider, SentAll: c.tookPlan && !c.tookChanges}
+	if len(c.record.Entries)+len(c.marked)+len(c.shown) > 0 {
 		if address, ok := place.Stored(); ok {
 			in.Entry, in.Marked = c.record.Entries[address+s.EntryName], c.marked[address]
+			in.Shown = c.shown[address]
 		}
 	}
 	if s.Inherits != "" {

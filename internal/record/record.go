@@ -58,6 +58,10 @@ type Entry struct {
 	// Seen says that the rule has met the object, although it had no value to keep.
 	Seen bool `json:"seen,omitempty"`
 
+	// Applied says that state has a configured value, and not an answer that a release
+	// without the rule stored.
+	Applied bool `json:"applied,omitempty"`
+
 	// Passed says that a run has gone by in which a secret could have been taken on trust.
 	Passed bool `json:"passed,omitempty"`
 	// Version is what the secret's version attribute held when the entry was stored.

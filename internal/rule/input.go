@@ -20,10 +20,14 @@ type Input struct {
 	Siblings Snapshot
 	Entry    record.Entry
 	Origin   Origin
+	// Shown is what Read stores in the subject when state lacks it. It is nil unless
+	// the rule has asked, by [Outcome.Doubt].
+	Shown *tftypes.Value
 
 	Updating  bool      // In Widen: the plan changes the resource.
 	Asked     bool      // The author's Create or Update called writeonly.Get for the subject.
 	Marked    bool      // The author's code called writeonly.MarkChanged for it.
+	SentAll   bool      // The author's Update is known to have sent what had not changed, too.
 	Inherited []byte    // What private state has under [Rule.Inherits].
 	Now       time.Time // When the request began.
 	Provider  any       // What the provider's Configure gave to resources; nil before that.
@@ -36,6 +40,9 @@ type Snapshot interface {
 	Of(*schematree.Attribute) Values
 	// Address names such an attribute to the user, as in users["alice"].password.
 	Address(*schematree.Attribute) string
+	// Replaces reports whether the author's plan modifiers, on the subject or around
+	// it, ask for a replacement when the subject goes from one value to another.
+	Replaces(from, to tftypes.Value) bool
 }
 
 // Values are those of one occurrence of an attribute. One that the request lacks is null.

@@ -22,9 +22,13 @@ type Outcome struct {
 	// can show one, the user is warned, with the Remedy.
 	Update bool
 	Remedy string
-	// MayUpdate says that the rule might ask for one when the core plans again
-	// during apply, which the first plan must leave room for.
-	MayUpdate bool
+	// Unedited is, in Send, what would have been sent for the subject had the user not
+	// edited it. Update finds that in its state. If it is nil, that is the prior value.
+	Unedited *tftypes.Value
+	// Doubt asks the engine to call Read. In a plan, it says that the subject's prior value may be
+	// only what the API answers in its place, and the step is run again with [Input.Shown]. In Send,
+	// it says that the rule's other attributes may never have been read, and they get prior values.
+	Doubt bool
 	// Replace lists the attributes because of which the resource is to be replaced.
 	Replace []*schematree.Attribute
 

@@ -35,7 +35,7 @@ type Rule struct {
 	// is repeated until no rule has more to add, so it may write nothing else.
 	Widen Step
 
-	// Send edits the copy of the plan that Update sends, and says by
+	// Send edits the plan that Update is given, and says by
 	// [Outcome.Update] whether the server needs to be told of the subject.
 	Send Step
 	// Applied, Failed and Refreshed edit the state that a successful apply, a failed
@@ -70,9 +70,9 @@ type Claim struct {
 	Group string
 	// Unanswered says that the API's answer for the attribute means nothing.
 	Unanswered bool
-	// ForReplace and ForUseState say what to do if the attribute has the stock
-	// RequiresReplace or UseStateForUnknown. They are empty if that does no harm.
-	ForReplace, ForUseState string
+	// Replaces says that the rule decides whether a change replaces the object. The author's
+	// plan modifiers then count only as far as it asks them, through [Snapshot.Replaces].
+	Replaces bool
 }
 
 // A ClaimKind says how a claim stands to others on the same attribute.

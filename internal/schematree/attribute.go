@@ -42,8 +42,9 @@ type Attribute struct {
 	Declared  []Declaration
 	Modifiers reflect.Value
 
-	fallback reflect.Value  // its Default
-	schema   *schema.Schema // only in the root
+	onElement reflect.Value  // the plan modifiers of its NestedObject
+	fallback  reflect.Value  // its Default
+	schema    *schema.Schema // only in the root
 }
 
 // A Declaration is a rule as an author wrote it.

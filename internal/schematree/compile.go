@@ -68,7 +68,8 @@ func (c *compiler) attribute(a *Attribute, definition reflect.Value) reflect.Val
 	if element := clone.FieldByName("NestedObject"); element.IsValid() {
 		a.Nesting = collectionNesting(a.Type)
 		c.children(a, element)
-		if _, misplaced := takeRules(element); len(misplaced) > 0 {
+		var misplaced []Declaration
+		if a.onElement, misplaced = takeRules(element); len(misplaced) > 0 {
 			c.problems = append(c.problems, fmt.Errorf(
 				"%s is on the NestedObject of %s: move it to the PlanModifiers of %[2]s, or of an attribute inside", misplaced[0].ProviderkitRule(), a))
 		}

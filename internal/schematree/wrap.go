@@ -8,10 +8,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 )
 
-// A Wrapper returns a plan modifier, for every type, to stand in for the given one.
-type Wrapper func(planmodifier.Describer) planmodifier.Describer
+// A Wrapper puts other plan modifiers in the place of the author's.
+type Wrapper struct {
+	// StandIn returns one that suits every type.
+	StandIn func(planmodifier.Describer) planmodifier.Describer
+	// Computed includes the attributes that a user cannot set.
+	Computed bool
+}
 
-// WrapModifiers returns s with the author's plan modifiers wrapped on whatever a user can set.
+// WrapModifiers returns s with the author's plan modifiers wrapped.
 // It costs far less than [Compile], since it copies only the definitions that have any.
 func WrapModifiers(s schema.Schema, wrap Wrapper) schema.Schema {
 	s.Attributes, s.Blocks = wrapEach(s.Attributes, wrap), wrapEach(s.Blocks, wrap)
@@ -26,7 +31,7 @@ func wrapEach[D any](definitions map[string]D, wrap Wrapper) map[string]D {
 		}
 		original := reflect.ValueOf(&d).Elem()
 		clone, ok := editable(original)
-		if a, isAttribute := any(d).(schema.Attribute); !ok || isAttribute && !a.IsRequired() && !a.IsOptional() {
+		if a, isAttribute := any(d).(schema.Attribute); !ok || isAttribute && !wrap.Computed && !a.IsRequired() && !a.IsOptional() {
 			continue
 		}
 		if !copied {
@@ -45,7 +50,7 @@ func (wrap Wrapper) in(holder reflect.Value) {
 		for _, modifier := range field.Seq2() {
 			_, ours := reflect.TypeAssert[Declaration](modifier)
 			if inner, ok := reflect.TypeAssert[planmodifier.Describer](modifier); ok && !ours {
-				modifier.Set(reflect.ValueOf(wrap(inner)))
+				modifier.Set(reflect.ValueOf(wrap.StandIn(inner)))
 			}
 		}
 	}

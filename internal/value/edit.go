@@ -120,3 +120,19 @@ func HoldsStrings(t tftypes.Type) bool {
 	}
 	return !t.Is(tftypes.Number) && !t.Is(tftypes.Bool)
 }
+
+// Rebase makes in base the edits that turn from into to. The three are versions of one
+// value. A set is taken whole, since its elements cannot be lined up.
+func Rebase(base, from, to tftypes.Value) tftypes.Value {
+	switch {
+	case Identical(from, to):
+		return base
+	case IsSet(to) || !sameShape(from, to) || !sameShape(base, to):
+		return to
+	}
+	return EditParts(to, func(at Step, part tftypes.Value) tftypes.Value { return Rebase(Part(base, at), Part(from, at), part) })
+}
+
+func sameShape(a, b tftypes.Value) bool {
+	return Present(a) && Present(b) && Alike(a, b, func(Step, tftypes.Value, tftypes.Value) bool { return true })
+}

@@ -38,6 +38,18 @@ const (
 	SavedPlan
 )
 
+// A Style is a way to write an Update.
+type Style int
+
+// The styles. Under the last two the API keeps each field that a request lacks, and
+// clears one that is nil.
+const (
+	SendsPlan       Style = iota // It sends req.Plan.
+	SendsPlanToSend              // It sends what planmodifiers.PlanToSend returns.
+	SendsDifference              // It sends the attributes in which req.Plan differs from req.State.
+	SendsChanged                 // It sends those that planmodifiers.Changed names.
+)
+
 // Outage is the text of the error that a [Fault] causes.
 const Outage = "the API is down"
 
@@ -46,6 +58,7 @@ const Outage = "the API is down"
 type Cloud struct {
 	Attributes map[string]schema.Attribute
 	Blocks     map[string]schema.Block
+	Style      Style
 	// Write changes the stored object, once the request's fields are copied into it.
 	// The previous one is empty on create.
 	Write func(stored, previous, request Object)
@@ -134,6 +147,13 @@ func (c *Cloud) write(id string, request Object) (Object, error) {
 	c.requests = append(c.requests, request)
 
 	previous, stored := c.objects[id], clone(request)
+	if c.Style >= SendsDifference {
+		for name, field := range clone(previous) {
+			if _, sent := request[name]; !sent {
+				stored[name] = field
+			}
+		}
+	}
 	if id == "" {
 		c.created++
 		id = fmt.Sprint(c.created)

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/value"
 	"github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/writeonly"
 )
@@ -58,8 +59,14 @@ func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 }
 
 func (r thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	plan := planmodifiers.PlanToSend(ctx, req)
+	plan := req.Plan
+	if r.Style == SendsPlanToSend || r.Style == SendsChanged {
+		plan = planmodifiers.PlanToSend(ctx, req)
+	}
 	body := request(ctx, r, req, plan, &resp.Diagnostics)
+	if r.Style >= SendsDifference {
+		body = r.patch(ctx, req, body)
+	}
 	if r.Secrets != nil {
 		r.Secrets(objectOf(req.Config.Raw), objectOf(req.State.Raw), body)
 	}
@@ -67,6 +74,21 @@ func (r thing) Update(ctx context.Context, req resource.UpdateRequest, resp *res
 		resp.State.Raw = plan.Raw
 	}
 	r.send(ctx, idOf(req.State), body, &resp.State, resp.Private, &resp.Diagnostics)
+}
+
+// patch keeps of a request what has changed.
+func (r thing) patch(ctx context.Context, req resource.UpdateRequest, whole Object) Object {
+	body := Object{}
+	for name, planned := range value.Fields(req.Plan.Raw) {
+		changed := planned.IsKnown() && !planned.Equal(value.Field(req.State.Raw, name))
+		if r.Style == SendsChanged {
+			changed = planmodifiers.Changed(ctx, req).Has(path.Root(name))
+		}
+		if changed {
+			body[name] = whole[name]
+		}
+	}
+	return body
 }
 
 func (r thing) send(ctx context.Context, id string, body Object, state *tfsdk.State, private Private, diags *diag.Diagnostics) {

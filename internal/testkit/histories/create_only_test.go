@@ -15,7 +15,7 @@ func newCreateOnly(d *dice, sc *scope) field {
 }
 
 func (f *createOnly) attributes(naming) []attribute {
-	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: true, rules: []any{pm.CreateOnly(when(f.Warns, pm.OnEdit(pm.Warn))...)}}}
+	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: true, rules: []any{pm.CreateOnly(when(!f.Warns, pm.OnEdit(pm.Ignore))...)}}}
 }
 
 func (f *createOnly) edit(d *dice, _ object) object {

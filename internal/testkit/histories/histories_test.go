@@ -12,6 +12,7 @@ import (
 	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
+	"github.com/providerkit/providerkit/internal/testkit/fake"
 )
 
 var (
@@ -98,7 +99,7 @@ func (h history) valid() bool {
 }
 
 func (h history) check() error {
-	return providerkit.Check(context.Background(), (&trial{history: h}).factories()...)
+	return providerkit.CheckProvider(context.Background(), fake.Provider{Managed: providerkit.Wrap((&trial{history: h}).factories()...)})
 }
 
 func TestDrawnSchemasLoad(t *testing.T) {

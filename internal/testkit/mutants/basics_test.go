@@ -12,8 +12,8 @@ var basics = []mutant{{
 	caughtBy: histories,
 }, {
 	name: "TwinIgnoresDependsOn", file: "planmodifiers/effective_steps.go",
-	from:     "in.Changed(ctx, e.inputs)",
-	to:       "false",
+	from:     "in.Changed(ctx, e.inputs) || e.owns",
+	to:       "e.owns",
 	caughtBy: histories,
 }, {
 	name: "OverrideIsSilent", file: "planmodifiers/effective_steps.go",

@@ -33,8 +33,8 @@ var everydayRules = []mutant{{
 	caughtBy: in("internal/align", "TestPositionIsAGuessUnlessItIsDeclared"),
 }, {
 	name: "PreserveKeepsOnlySecrets", file: "planmodifiers/secret_steps.go",
-	from:     "case p.hidden != nil && !p.hidden(ctx, in):",
-	to:       "case p.hidden != nil && !p.hidden(ctx, in), !in.Sensitive:",
+	from:     "case p.hidden.attribute != nil && !p.hidden.now(ctx, in):",
+	to:       "case p.hidden.attribute != nil && !p.hidden.now(ctx, in), !in.Sensitive:",
 	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
 }, {
 	name: "PreserveReplacesAfterImport", file: "planmodifiers/secret_steps.go",
@@ -43,8 +43,8 @@ var everydayRules = []mutant{{
 	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
 }, {
 	name: "OnlyMaskedHidesDrift", file: "planmodifiers/secret_steps.go",
-	from:     "case p.onlyMasked:",
-	to:       "case false:",
+	from:     "case p.onlyMasked:\n\t\tkept",
+	to:       "case false:\n\t\tkept",
 	caughtBy: in("planmodifiers", "TestStepsOfPreserveSecret"),
 }, {
 	name: "PerElementKeepsARemovedMember", file: "planmodifiers/per_element.go",
@@ -82,7 +82,7 @@ var everydayRules = []mutant{{
 	to:       "e.fillOnImport",
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
 }, {
-	name: "ChangedIgnoresEquivalences", file: "internal/engine/send.go",
+	name: "ChangedIgnoresEquivalences", file: "internal/engine/changes.go",
 	from:     "!relation.Unedited(c.ctx, p.Prior, p.Plan)\n",
 	to:       "!value.Equal(p.Prior, p.Plan)\n",
 	caughtBy: in("planmodifiers", "TestChanged"),

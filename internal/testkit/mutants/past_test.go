@@ -67,15 +67,15 @@ var pastFaults = []mutant{{
 	to:       "planned := p.req.Plan.Raw",
 	caughtBy: in(".", "TestOuterWrappersPlanIsKept"),
 }, {
-	name: "PlanToSendDropsEdits", file: "internal/engine/send.go",
-	from:     "c.Plan(c.ctx, c.config, c.prior, req.Plan.Raw)",
-	to:       "c.Plan(c.ctx, c.config, c.prior, c.plan)",
-	caughtBy: in(".", "TestPlanToSendKeepsEditsToTheRequest"),
+	name: "ChangedDropsEdits", file: "internal/engine/send.go",
+	from:     "plan = value.Rebase(c.plan, c.handed, req.Plan.Raw)",
+	to:       "",
+	caughtBy: in(".", "TestChangedCountsEditsToTheRequest"),
 }, {
-	name: "ForeignContextSendsAgain", file: "internal/engine/send.go",
-	from:     "ok && own != a",
-	to:       "ok && false",
-	caughtBy: in(".", "TestPlanToSendWithAForeignContextIsRightAndReported"),
+	name: "ForeignContextLosesChanges", file: "internal/engine/send.go",
+	from:     "t.updates.Load(req.Private); ok {",
+	to:       "t.updates.Load(req.Private); ok && false {",
+	caughtBy: in(".", "TestChangedWithAForeignContextIsRight"),
 }, {
 	name: "HiddenModifyPlanIsNotReported", file: "internal/engine/outer.go",
 	from:     "t.planned.Load() ||",

@@ -49,6 +49,8 @@ type Given struct {
 	Entry                       record.Entry
 	Origin                      rule.Origin
 	Updating, Asked, Marked     bool
+	SentAll, Replaces           bool
+	Shown                       cloudtest.Object // If it is nil, the rule has not asked.
 	Inherited                   []byte
 	Now                         time.Time
 }
@@ -56,7 +58,12 @@ type Given struct {
 // Input returns what the engine would give the rule.
 func (b Bound) Input(g Given) rule.Input {
 	s := snapshot{b, g}
+	var shown *tftypes.Value
+	if v := b.value(b.Subject, g.Shown); g.Shown != nil {
+		shown = &v
+	}
 	return rule.Input{
+		Shown: shown, SentAll: g.SentAll,
 		Values: s.Of(b.Subject), Siblings: s, Entry: g.Entry, Origin: g.Origin,
 		Updating: g.Updating, Asked: g.Asked, Marked: g.Marked, Inherited: g.Inherited, Now: g.Now,
 	}
@@ -76,6 +83,8 @@ func (s snapshot) Of(a *schematree.Attribute) rule.Values {
 
 func (snapshot) Address(a *schematree.Attribute) string { return a.Name }
 
+func (s snapshot) Replaces(_, _ tftypes.Value) bool { return s.Given.Replaces }
+
 func (b Bound) value(a *schematree.Attribute, o cloudtest.Object) tftypes.Value {
 	return cloudtest.FromGo(a.Type.TerraformType(b.t.Context()), o[a.Name])
 }
@@ -86,8 +95,8 @@ type Want struct {
 	// be as it was: the answer if there is one, or else the plan.
 	Writes cloudtest.Object
 	// Entry is the entry afterwards. If it is nil, the entry must be as it was.
-	Entry           *record.Entry
-	Update, Replace bool
+	Entry                  *record.Entry
+	Update, Replace, Doubt bool
 	// Says is the summaries of the diagnostics, with a comma between them.
 	Says string
 }
@@ -111,7 +120,7 @@ func (b Bound) Check(rows map[string]Row) {
 }
 
 func (b Bound) outcome(w Want) rule.Outcome {
-	out := rule.Outcome{Entry: w.Entry, Update: w.Update}
+	out := rule.Outcome{Entry: w.Entry, Update: w.Update, Doubt: w.Doubt}
 	for name := range w.Writes {
 		a := b.compiled.Root.Child(name)
 		out.Set(a, b.value(a, w.Writes))
@@ -146,6 +155,6 @@ func (b Bound) describe(g Given, out rule.Outcome) string {
 	for _, d := range out.Diagnostics {
 		summaries = append(summaries, d.Summary())
 	}
-	return fmt.Sprintf("%s; entry %+v; update %t; replace %t; says %q",
-		strings.Join(values, ", "), entry, out.Update, out.Replace != nil, strings.Join(summaries, ", "))
+	return fmt.Sprintf("%s; entry %+v; update %t; replace %t; doubt %t; says %q",
+		strings.Join(values, ", "), entry, out.Update, out.Replace != nil, out.Doubt, strings.Join(summaries, ", "))
 }

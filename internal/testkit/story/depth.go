@@ -69,7 +69,7 @@ func AtDepth(stories map[string]Story) map[string]Story {
 func (p place) holding(s Story) Story {
 	inner, flat := maps.Clone(s.Attributes), s.Cloud
 	inner["key"], inner["description"] = Attr(types.StringType, "O"), Attr(types.StringType, "O")
-	s.Cloud = &cloudtest.Cloud{Wrap: flat.Wrap}
+	s.Cloud = &cloudtest.Cloud{Wrap: flat.Wrap, Style: flat.Style}
 	if p.block != nil {
 		s.Blocks = map[string]schema.Block{"in": p.block(inner)}
 	} else {

@@ -27,7 +27,7 @@ func (a *actor) factories() []func() resource.Resource {
 	inner := a.Resource().(cloudResource)
 	current := func() resource.Resource { return watched{inner, a} }
 	switch {
-	case a.step.Old:
+	case a.step.Old, a.step.Naive:
 		current = func() resource.Resource { return unruled{watched{inner, a}} }
 	case a.Wrap != nil:
 		current = a.Wrap(current)
@@ -51,7 +51,12 @@ func (w watched) Metadata(_ context.Context, _ resource.MetadataRequest, resp *r
 }
 
 func (w watched) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	w.of.update.Store(&update{strings.Join(planmodifiers.Changed(ctx, req).Mask(), " "), req.State.Raw})
+	given := &update{prior: resp.State.Raw}
+	if w.of.step.Changed != "" {
+		given.changed = strings.Join(planmodifiers.Changed(ctx, req).Mask(), " ")
+	}
+	w.of.update.Store(given)
+	w.of.console(w.of.step.Meanwhile)
 	w.cloudResource.Update(ctx, req, resp)
 }
 
@@ -85,4 +90,8 @@ func completed(plan, answer tftypes.Value) tftypes.Value {
 	})
 }
 
-func (unruled) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
+func (u unruled) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	if u.of.step.Naive {
+		u.watched.Read(ctx, req, resp)
+	}
+}

@@ -99,11 +99,16 @@ func (a *actor) begin(n int) {
 	if a.step.Seed != "" {
 		a.Seed(Parse(a.step.Seed))
 	}
-	if a.step.Console != "" {
-		a.Edit(a.id(), func(stored cloudtest.Object) { maps.Copy(innermost(stored), Parse(a.step.Console)) })
-	}
+	a.console(a.step.Console)
 	a.Fail(a.step.Fault)
 	a.update.Store(nil)
+}
+
+// console changes fields of the object outside Terraform.
+func (a *actor) console(fields string) {
+	if fields != "" {
+		a.Edit(a.id(), func(stored cloudtest.Object) { maps.Copy(innermost(stored), Parse(fields)) })
+	}
 }
 
 func (a *actor) module() string {

@@ -49,10 +49,14 @@ type Step struct {
 	Reimport bool
 	// Crash drops the private state beforehand, as the core does when a provider dies.
 	Crash bool
+	// Meanwhile has the fields that someone changes between the plan and the Update.
+	Meanwhile string
 	// Move brings the object from another resource type.
 	Move bool
 	// Old is for a release without rules, which stores its plan and never reads.
 	Old bool
+	// Naive is for one that stores what the API answers instead, and so leaves a diff.
+	Naive bool
 	// Fault makes the write fail. The plan afterwards need not be empty.
 	Fault cloudtest.Fault
 

@@ -64,15 +64,16 @@ func secretStories() []story {
 	}
 
 	first := masked("CreateOnly", planmodifiers.CreateOnly(), course{edit: update(key(nil))})
+	lax := masked("CreateOnly with OnEdit(Ignore)", planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Ignore)), first.want)
 	strict := masked("CreateOnly with OnEdit", planmodifiers.CreateOnly(planmodifiers.OnEdit(planmodifiers.Fail)), first.want)
-	firstAnswer := first.naively(first.want)
-	first.laterConfig = `key = "two"`
+	firstAnswer, laxAnswer := first.naively(course{upgrade: update(key(nil)), edit: update(key(nil))}), lax.naively(lax.want)
+	lax.laterConfig = `key = "two"`
 
 	return []story{
 		plain, plain.naively(course{upgrade: update(key("one"))}),
 		omitted, rotated, checked, changed, hidden,
 		settings, settings.naively(course{upgrade: update(object{"settings": object{"host": "a", "password": "one"}})}),
-		first, firstAnswer, strict,
+		first, firstAnswer, lax, laxAnswer, strict,
 	}
 }
 

@@ -39,7 +39,6 @@ func grown(name string, opts ...planmodifiers.EffectiveOption) story {
 	s := pair(name, "request = 3", number(), twin)
 	s.console = sets("request", 5.0)
 	s.want = course{edit: update(object{"request": 5})}
-	s.stale = &course{edit: update(object{"request": 3})} // Nothing has read the server's value yet.
 	return s
 }
 
@@ -56,7 +55,7 @@ func overrideStories() []story {
 	inputs.name, inputs.was, inputs.watched = inputs.name+", whose twin was there", nil, "effective"
 
 	prefix := chosen("EffectiveOf with SatisfiedByVersionPrefix", "8.0", "8.0.35", planmodifiers.SatisfiedByVersionPrefix())
-	prefix.want, prefix.stale = course{edit: update(object{"request": "8.0.35"})}, &course{edit: update(object{"request": "8.0"})}
+	prefix.want = course{edit: update(object{"request": "8.0.35"})}
 
 	zone := planmodifiers.SatisfiedBy(func(requested, effective types.String) bool {
 		return strings.HasPrefix(effective.ValueString(), requested.ValueString())
@@ -65,7 +64,7 @@ func overrideStories() []story {
 	fixed.laterConfig, fixed.want = `request = "south"`, course{later: effect{action: "replace", warnings: []string{overridden}}}
 	// Without a refresh, the request in state stands in for the twin.
 	fixedAnswer := fixed.naively(course{upgrade: update(object{"request": "north-1"}, "Requested Value Has No Effect")})
-	fixedAnswer.laterConfig, fixedAnswer.stale = "", &course{upgrade: update(object{"request": "north"}, "Requested Value Has No Effect")}
+	fixedAnswer.laterConfig = ""
 
 	unset := chosen("EffectiveOf with FillOnImport, unset", "", "high", planmodifiers.FillOnImport())
 	unset.config = ""
@@ -97,16 +96,16 @@ func movedStories() []story {
 	// The twin takes the server's value as it finds it, so a change that the earlier
 	// release would have corrected is accepted until the next update.
 	drifted := grown("EffectiveOf, with a change at the console")
-	drifted.want = *drifted.stale
+	drifted.want = course{edit: update(object{"request": 3})}
 
 	downsized := grown("EffectiveOf with SatisfiedByAtLeast and SendEdits", planmodifiers.SatisfiedByAtLeast(), planmodifiers.SendEdits())
 	downsized.laterConfig = "request = 2"
-	downsized.want.later, downsized.stale.later = update(object{"request": 2}), update(object{"request": 2})
+	downsized.want.later = update(object{"request": 2})
 
 	scaled := grown("EffectiveOf with ServerOwnsWhile", planmodifiers.ServerOwnsWhile("autoscale", types.Bool.ValueBool))
 	scaled.schema["autoscale"] = schema.BoolAttribute{Optional: true}
 	scaled.config, scaled.laterConfig = "request = 3\nautoscale = true", "request = 3\nautoscale = false"
-	scaled.want.later, scaled.stale.later = update(object{"request": 3}), update(object{"request": 3})
+	scaled.want.later = update(object{"request": 3})
 
 	return []story{drifted, grown("EffectiveOf with SatisfiedByAtLeast", planmodifiers.SatisfiedByAtLeast()), downsized, scaled}
 }
@@ -129,7 +128,6 @@ func memberStories() []story {
 		edit:  update(object{"request": object{"a": "1", "b": "2", "zone": "north"}}),
 		later: update(object{"request": object{"a": "1", "zone": "north"}}),
 	}
-	labels.stale = &course{edit: update(object{"request": object{"a": "1", "b": "2"}}), later: update(object{"request": object{"a": "1"}})}
 
 	owners := pair("EffectiveOf with PerElement", `request = ["a", "b"]`, texts(),
 		schema.ListAttribute{Computed: true, ElementType: types.StringType, PlanModifiers: []planmodifier.List{
@@ -143,7 +141,6 @@ func memberStories() []story {
 	ownersAnswer := owners.naively(course{upgrade: update(object{"request": []any{"a", "b"}})})
 	owners.laterConfig = `request = ["a"]`
 	owners.want = course{edit: update(object{"request": []any{"a", "b", "caller"}}), later: update(object{"request": []any{"a", "caller"}})}
-	owners.stale = &course{edit: update(object{"request": []any{"a", "b"}}), later: update(object{"request": []any{"a"}})}
 
 	return []story{labels, labelsAnswer, owners, ownersAnswer}
 }
