@@ -33,6 +33,7 @@ type API struct {
 	Connectors *Connectors
 	Bundles    *Bundles
 	Tokens     *Tokens
+	Caches     *Caches
 }
 
 // New returns an empty sandbox.
@@ -46,6 +47,7 @@ func New() *API {
 		Connectors: newConnectors(mux),
 		Bundles:    newBundles(mux),
 		Tokens:     newTokens(mux),
+		Caches:     newCaches(mux),
 	}
 }
 
