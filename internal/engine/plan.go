@@ -39,7 +39,7 @@ func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource
 	defer func() { p.scrub(p.config, p.prior, req.Plan.Raw, resp.Plan.Raw) }()
 
 	if !p.hasWork() || req.Plan.Raw.IsNull() {
-		if author, ok := r.(resource.ResourceWithModifyPlan); ok {
+		if author, ok := p.planning(r); ok {
 			author.ModifyPlan(ctx, req, resp)
 		}
 		return

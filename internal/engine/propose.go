@@ -43,7 +43,7 @@ func (p *planner) complete() {
 	p.keepByKey()
 	p.run(propose)
 	p.restoreOuterEdits()
-	author, ok := p.inner.(resource.ResourceWithModifyPlan)
+	author, ok := p.planning(p.inner)
 	if !ok {
 		p.widen()
 		return

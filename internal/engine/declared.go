@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// This file has what package lifecycle needs in order to write a resource's methods.
+
+// A PlanHook is embedded in a resource, and runs after that resource's ModifyPlan. A
+// method could not do its work, since one of the author's would hide it.
+type PlanHook struct{ run PlanFunc }
+
+// A PlanFunc is a ModifyPlan that is given the resource's rules.
+type PlanFunc = func(context.Context, *Compiled, resource.ModifyPlanRequest, *resource.ModifyPlanResponse)
+
+// NewPlanHook returns a hook that calls run.
+func NewPlanHook(run PlanFunc) PlanHook { return PlanHook{run} }
+
+func (h PlanHook) planHook() PlanFunc { return h.run }
+
+// planning returns the resource's ModifyPlan followed by its hook, and whether it has either.
+func (c *Compiled) planning(r resource.Resource) (resource.ResourceWithModifyPlan, bool) {
+	own, has := r.(resource.ResourceWithModifyPlan)
+	if h, ok := r.(interface{ planHook() PlanFunc }); ok {
+		return hooked{r, own, h.planHook(), c}, true
+	}
+	return own, has
+}
+
+type hooked struct {
+	resource.Resource
+	own   resource.ResourceWithModifyPlan // may be nil
+	hook  PlanFunc
+	rules *Compiled
+}
+
+func (h hooked) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if h.own != nil {
+		h.own.ModifyPlan(ctx, req, resp)
+	}
+	if !resp.Diagnostics.HasError() {
+		h.hook(ctx, h.rules, req, resp)
+	}
+}
+
+// CompiledIn returns the rules of the Create, Read or Update that ctx belongs to, or nil.
+func CompiledIn(ctx context.Context) (compiled *Compiled) {
+	accessIn(ctx).use(func(c *call) bool {
+		compiled = c.Compiled
+		return true
+	})
+	return compiled
+}
+
+// Preview returns the state that the Read of ctx would leave if it stored answer. It
+// records nothing.
+func Preview(ctx context.Context, answer tftypes.Value) tftypes.Value {
+	accessIn(ctx).use(func(c *call) bool {
+		if c.reading && c.hasWork() {
+			copied := *c
+			copied.diags, copied.record.Entries = new(diag.Diagnostics), maps.Clone(c.record.Entries)
+			answer = copied.refresh(answer)
+		}
+		return true
+	})
+	return answer
+}
+
+// PlannedChanges is [Changes] while the update is being planned. It passes over unknown
+// values, and its word on write-only ones means nothing.
+func (c *Compiled) PlannedChanges(ctx context.Context, req resource.ModifyPlanRequest, plan tftypes.Value) (paths path.Paths) {
+	planning := c.begin(ctx, req.State.Raw, new(diag.Diagnostics))
+	planning.config, planning.plan = req.Config.Raw, plan
+	planning.request = modifierRequest{req.Config, req.Plan, req.State, req.Private}
+	planning.load(req.Private)
+	planning.tree = c.Plan(ctx, planning.config, planning.prior, plan)
+	planning.survive(func() { paths = planning.changes() })
+	return paths
+}
+
+// Unsent reports whether the API is never sent the attribute.
+func (c *Compiled) Unsent(a *attribute) bool { return c.unsent[a] }
+
+// Claimed reports whether a rule may write the attribute, or anything in it.
+func (c *Compiled) Claimed(a *attribute) bool {
+	return c.claims[a] != nil || a.Holds(func(inner *attribute) bool { return c.claims[inner] != nil })
+}
+
+// Imported reports whether ctx is that of the Read which completes an import.
+func Imported(ctx context.Context) bool {
+	return accessIn(ctx).use(func(c *call) bool { return c.record.Imported })
+}
