@@ -3,13 +3,19 @@ package providerkit_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/providerkit/providerkit/internal/testkit/cli"
@@ -152,6 +158,42 @@ func TestWriteOnlyValueIsScrubbedWithoutRules(t *testing.T) {
 	if recorder.ExpectNoLeak(failures, password); !strings.Contains(failures.text, "its value, escaped") {
 		t.Errorf("the recorder said %q", failures.text)
 	}
+}
+
+func TestValidatorsAndPlanModifiersAreScrubbed(t *testing.T) {
+	t.Parallel()
+	prefixed := []validator.String{stringvalidator.RegexMatches(regexp.MustCompile("^sk-"), "must start with sk-")}
+	tells := stringplanmodifier.RequiresReplaceIf(func(_ context.Context, req planmodifier.StringRequest, resp *stringplanmodifier.RequiresReplaceIfFuncResponse) {
+		resp.Diagnostics.AddError("Cannot Change", fmt.Sprintf("from %s to %s", req.StateValue, req.PlanValue))
+	}, "", "")
+	r := fake.Resource{
+		Attributes: attributes{
+			"name": schema.StringAttribute{Optional: true, Validators: prefixed},
+			"key":  schema.StringAttribute{Optional: true, Sensitive: true, Validators: prefixed, PlanModifiers: []planmodifier.String{tells}},
+			"auth": schema.SingleNestedAttribute{Optional: true, Sensitive: true, Attributes: attributes{"token": schema.StringAttribute{Optional: true, Validators: prefixed}}},
+		},
+		Blocks: map[string]schema.Block{"user": schema.ListNestedBlock{
+			Validators:   []validator.List{listvalidator.UniqueValues()},
+			NestedObject: schema.NestedBlockObject{Attributes: attributes{"password": schema.StringAttribute{Optional: true, Sensitive: true}}},
+		}},
+	}
+	recorder := providertest.NewRecorder(fake.Server(wrap(r.New)))
+	w := clitest.Serve(t, fake.Name, recorder)
+	out := w.Config(`resource "kit_thing" "x" {
+		name = "public"
+		key  = "one-4c1d9e"
+		auth = { token = "two-4c1d9e" }
+		user { password = "three-4c1d9e" }
+		user { password = "three-4c1d9e" }
+	}`).Fails("key must start with sk-, got: (redacted)", "validate")
+	for _, want := range []string{"got: public", "token must start with sk-, got: (redacted)", `{"password":"(redacted)"}`} {
+		if !clitest.Contains(out, want) {
+			t.Errorf("want %q in:\n%s", want, out)
+		}
+	}
+	w.Config(`resource "kit_thing" "x" { key = "sk-old-4c1d9e" }`).Apply()
+	w.Config(`resource "kit_thing" "x" { key = "sk-new-4c1d9e" }`).Fails(`from "(redacted)" to "(redacted)"`, "plan")
+	recorder.ExpectNotPrinted(t, "4c1d9e")
 }
 
 func TestStateOfAnotherSchemaIsScrubbed(t *testing.T) {

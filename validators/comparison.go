@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -18,11 +19,12 @@ func IsSet(attribute path.Expression) Condition {
 	return comparison{attribute: attribute, anyValue: true}
 }
 
-// Equals is true when the attribute is configured with the value. It is false when
-// the attribute is null, whatever its Default, and unknown while the attribute is.
+// Equals is true when the attribute is configured with the value, or is left to a
+// Default that is. It is false when the attribute has neither, and unknown while the
+// attribute is.
 //
-// Strings are compared exactly, without a custom type's semantic equality. A
-// number of any Go type suits an attribute of any numeric type that can hold it.
+// Strings are compared exactly, or by a custom type's semantic equality. A number of
+// any Go type suits an attribute of any numeric type that can hold it.
 func Equals[T Scalar](attribute path.Expression, value T) Condition {
 	return OneOf(attribute, value)
 }
@@ -65,19 +67,23 @@ func (c comparison) check(s subject) error {
 func (c comparison) evaluate(ctx context.Context, s subject) truth {
 	target, _ := s.resolve(c.attribute) // check has passed.
 	result := isFalse
-	for _, v := range configured(ctx, s.config.Raw, target.Steps) {
+	defaults := target.Nodes
+	if c.anyValue {
+		defaults = nil
+	}
+	for _, v := range configured(ctx, s.config.Raw, target.Steps, defaults) {
 		switch {
 		case !v.IsKnown():
 			result = isUnknown
-		case c.matches(v):
+		case c.matches(ctx, typeOfNode(target.Nodes[len(target.Nodes)-1]), v):
 			return isTrue
 		}
 	}
 	return result
 }
 
-func (c comparison) matches(v tftypes.Value) bool {
-	return c.anyValue || slices.ContainsFunc(c.literals, func(l literal) bool { return l.equals(v) })
+func (c comparison) matches(ctx context.Context, t attr.Type, v tftypes.Value) bool {
+	return c.anyValue || slices.ContainsFunc(c.literals, func(l literal) bool { return l.equals(v) || l.means(ctx, t, v) })
 }
 
 func (c comparison) phrase(w wording, negated bool) string {

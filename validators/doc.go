@@ -19,7 +19,7 @@
 // attribute that is Sensitive or write-only.
 //
 // A [Condition] is [Equals], [OneOf] or [IsSet], or several under [Not], [All] and
-// [Any]. It sees the configuration alone: no Default, no state. While it depends on
+// [Any]. It sees the configuration and each Default, and no state. While it depends on
 // an unknown value the validator waits, and the CLI asks again once that is known.
 //
 // # Paths
@@ -39,8 +39,9 @@
 //
 // The stock validators, those of terraform-plugin-framework-validators, print
 // the value that they refuse, or its length, even for a Sensitive or write-only
-// attribute. [Redact] runs them, or the provider's own, and reports only what they
-// expect:
+// attribute. providerkit.Wrap takes the value out of a resource's messages. [Redact]
+// hides the length too, and works in any schema. It runs them, or the provider's own,
+// and reports only what they expect:
 //
 //	validators.Redact(stringvalidator.RegexMatches(pattern, "value must start with sk-"))
 //

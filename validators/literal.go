@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/providerkit/providerkit/internal/value"
 )
 
 // Scalar is the Go types that a [Condition] can compare an attribute with. An
@@ -27,8 +29,8 @@ type literal struct {
 	equals func(known tftypes.Value) bool
 }
 
-func literalOf[T Scalar](value T) literal {
-	switch v := reflect.ValueOf(value); v.Kind() {
+func literalOf[T Scalar](scalar T) literal {
+	switch v := reflect.ValueOf(scalar); v.Kind() {
 	case reflect.String:
 		return literal{tftypes.String, strconv.Quote(v.String()), tftypes.NewValue(tftypes.String, v.String()).Equal}
 	case reflect.Bool:
@@ -48,6 +50,21 @@ func literalOf[T Scalar](value T) literal {
 	default:
 		return literal{tftypes.Number, strconv.FormatInt(v.Int(), 10), tftypes.NewValue(tftypes.Number, v.Int()).Equal}
 	}
+}
+
+// means reports whether a custom string type takes a known value for the literal.
+func (l literal) means(ctx context.Context, typ attr.Type, known tftypes.Value) bool {
+	text, err := strconv.Unquote(l.text)
+	if _, isString := typ.(basetypes.StringTypable); !isString || err != nil {
+		return false
+	}
+	configured, _ := value.As[basetypes.StringValuable](ctx, typ, known)
+	wanted, ok := value.As[basetypes.StringValuableWithSemanticEquals](ctx, typ, tftypes.NewValue(tftypes.String, text))
+	if !ok || configured == nil {
+		return false
+	}
+	same, diags := wanted.StringSemanticEquals(ctx, configured)
+	return same && !diags.HasError()
 }
 
 // suits says why no value of the type can equal the literal, without printing it.

@@ -9,10 +9,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/schemapath"
+	"github.com/providerkit/providerkit/internal/schematree"
 )
 
 // attributeFlags is what the attributes of every kind of schema have in common.
@@ -110,11 +112,12 @@ func isWildcard(step path.ExpressionStep) bool {
 }
 
 // configured returns the values that the steps lead to from v, leaving out nulls.
-// An unknown parent stands for all that may be under it.
+// An unknown parent stands for all that may be under it. If there is a node for each
+// step, an attribute that is null has its Default.
 //
 // Config.PathMatches would convert a path for every sibling on the way, and
 // Config.GetAttribute reads the child of an unknown parent as null.
-func configured(ctx context.Context, v tftypes.Value, steps path.ExpressionSteps) []tftypes.Value {
+func configured(ctx context.Context, v tftypes.Value, steps path.ExpressionSteps, nodes []schemapath.Node) []tftypes.Value {
 	switch {
 	case v.IsNull():
 		return nil
@@ -123,9 +126,25 @@ func configured(ctx context.Context, v tftypes.Value, steps path.ExpressionSteps
 	}
 	var found []tftypes.Value
 	for _, child := range childValues(ctx, v, steps[0]) {
-		found = append(found, configured(ctx, child, steps[1:])...)
+		if child.IsNull() && len(nodes) > 0 {
+			child = defaultOf(ctx, nodes[0])
+		}
+		found = append(found, configured(ctx, child, steps[1:], nodes[min(1, len(nodes)):])...)
 	}
 	return found
+}
+
+// defaultOf returns the Default of a resource's attribute, or null.
+func defaultOf(ctx context.Context, node schemapath.Node) tftypes.Value {
+	a, ok := node.(schema.Attribute)
+	if !ok || !a.IsComputed() {
+		return tftypes.Value{}
+	}
+	root, _, _ := schematree.Compile(schema.Schema{Attributes: map[string]schema.Attribute{"a": a}})
+	if len(root.Children) == 0 {
+		return tftypes.Value{}
+	}
+	return root.Children[0].Default(ctx)
 }
 
 func childValues(ctx context.Context, parent tftypes.Value, step path.ExpressionStep) []tftypes.Value {

@@ -41,7 +41,7 @@ func When(condition Condition, validators ...validator.Describer) Validator {
 func (s subject) holds(ctx context.Context, c Condition) bool {
 	// The framework also validates the attributes of a single block that is
 	// absent or unknown, and gives them as null.
-	parent := configured(ctx, s.config.Raw, s.path.ParentPath().Expression().Steps())
+	parent := configured(ctx, s.config.Raw, s.path.ParentPath().Expression().Steps(), nil)
 	return len(parent) > 0 && parent[0].IsKnown() && c.evaluate(ctx, s) == isTrue
 }
 

@@ -60,8 +60,8 @@ func AssumeSent() TrackOption {
 // If the ordinary attribute has a Default, that stands for no value, and is null in
 // planmodifiers.PlanToSend for a user of the write-only one.
 //
-// Let the user set only one of them, with a ConflictsWith validator, and do not
-// put RequiresReplace on the ordinary one, which would fire on its removal.
+// A plan that sets both is refused. Do not put RequiresReplace on the ordinary one,
+// which would fire on its removal.
 func Supersedes(sibling string) TrackOption {
 	return option(func(o *options) { o.supersedes = sibling })
 }

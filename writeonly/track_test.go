@@ -310,6 +310,11 @@ func TestMarkChanged(t *testing.T) {
 	}
 }
 
+func TestBothFormsOfASecretAreRefused(t *testing.T) {
+	r := returning().Start(t, cli.WriteOnly)
+	r.Set(setOne, `password = "plain"`).Fails("secret and password are two forms of one secret", "plan")
+}
+
 func TestMovingFromTheOrdinaryAttribute(t *testing.T) {
 	t.Parallel()
 	for name, version := range map[string]string{"digest": "", "version": "revision = 1"} {

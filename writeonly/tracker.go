@@ -84,6 +84,10 @@ func (t *tracker) propose(_ context.Context, in rule.Input) (out rule.Outcome) {
 	if version := in.Siblings.Of(t.version); version.Volatile() {
 		out.Set(t.version, version.Prior)
 	}
+	if t.ordinary != nil && value.Present(in.Config) && value.Present(in.Siblings.Of(t.ordinary).Config) {
+		out.Fail(t.secret, "Invalid Attribute Combination", "%s and %s are two forms of one secret, and the server can have only one: remove either.",
+			in.Address(), in.Siblings.Address(t.ordinary))
+	}
 	return out
 }
 

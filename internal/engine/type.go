@@ -48,6 +48,7 @@ func (t *Type) load(ctx context.Context, author resource.Resource) {
 		var resp resource.SchemaResponse
 		author.Schema(ctx, resource.SchemaRequest{}, &resp)
 		t.declared, t.served, t.diags = resp.Schema, resp.Schema, resp.Diagnostics
+		defer t.scrubAttributes()
 		defer t.spareObjects()
 		// A provider loads all its types in every run, and uses few of them.
 		if !schematree.MayHaveRules(resp.Schema) {

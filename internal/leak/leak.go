@@ -3,6 +3,7 @@
 package leak
 
 import (
+	"cmp"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -10,6 +11,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -33,16 +35,18 @@ type Search struct {
 type needle struct{ name, data string }
 
 // For returns the search for a secret, which must not be empty.
+// White space around it, such as the newline that file() keeps, may have been dropped.
 func For(secret string) Search {
-	b := []byte(secret)
-	m, s1, s256, s512 := md5.Sum(b), sha1.Sum(b), sha256.Sum256(b), sha512.Sum512(b)
-	return Search{secret: secret, shortest: min(len(secret), md5.Size), needles: []needle{
-		{"its value", secret},
-		{"its MD5", string(m[:])},
-		{"its SHA-1", string(s1[:])},
-		{"its SHA-256", string(s256[:])},
-		{"its SHA-512", string(s512[:])},
-	}}
+	bare := cmp.Or(strings.TrimSpace(secret), secret)
+	s := Search{secret: bare, shortest: min(len(bare), md5.Size), needles: []needle{{"its value", bare}}}
+	for _, form := range slices.Compact([]string{secret, bare}) {
+		b := []byte(form)
+		m, s1, s256, s512 := md5.Sum(b), sha1.Sum(b), sha256.Sum256(b), sha512.Sum512(b)
+		s.needles = append(s.needles,
+			needle{"its MD5", string(m[:])}, needle{"its SHA-1", string(s1[:])},
+			needle{"its SHA-256", string(s256[:])}, needle{"its SHA-512", string(s512[:])})
+	}
+	return s
 }
 
 // In reports whether data holds the secret, and in which form, such as

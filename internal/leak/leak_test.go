@@ -40,6 +40,15 @@ func TestSearchNamesTheForm(t *testing.T) {
 	}
 }
 
+func TestSearchFindsASecretThatLostItsNewline(t *testing.T) {
+	t.Parallel()
+	for _, data := range []string{`"from-a-file"`, fmt.Sprintf("%x", md5.Sum([]byte("from-a-file"))), fmt.Sprintf("%x", md5.Sum([]byte("from-a-file\r\n")))} {
+		if _, found := For("from-a-file\r\n").In(data); !found {
+			t.Errorf("not found in %s", data)
+		}
+	}
+}
+
 func TestSearchFindsTheSecretAndNoOtherUnderAnyEncodings(t *testing.T) {
 	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))

@@ -1,6 +1,6 @@
 package mutants
 
-// credentials print a token, or leave it or its file behind.
+// credentials print a secret, leave a token or its file behind, or miss a change to a value.
 var credentials = []mutant{{
 	name: "ScrubberNeedsTheFinalNewline", file: "internal/redact/needle.go",
 	from:     "unicode.IsSpace(r) || r == byteOrderMark",
@@ -56,4 +56,59 @@ var credentials = []mutant{{
 	from:     "!signal.Ignored(syscall.SIGHUP)",
 	to:       "false",
 	caughtBy: in("examples/renewal", "TestNothingIsLeftAliveWhenTheCLIDies"),
+}, {
+	name: "OnlyKnownEscapesAreFound", file: "internal/redact/needle.go",
+	from:     `if !n.loose {`,
+	to:       `if true {`,
+	caughtBy: in("internal/redact", "TestSecretIsFoundInAnyLanguage"),
+}, {
+	name: "AnyWordIsAnEscape", file: "internal/escape/pattern.go",
+	from:     `if p.distinctive {`,
+	to:       `if true {`,
+	caughtBy: in("internal/redact", "TestOrdinaryMessagesAreLeftAlone"),
+}, {
+	name: "ValidatorPrintsASecret", file: "internal/engine/type.go",
+	from:     `defer t.scrubAttributes()`,
+	to:       ``,
+	caughtBy: in(".", "TestValidatorsAndPlanModifiersAreScrubbed"),
+}, {
+	name: "MadeUpPasswordIsPrinted", file: "ephemeral/scrub.go",
+	from:     `if token == "" {`,
+	to:       `if false {`,
+	caughtBy: in("ephemeral", "TestMadeUpPasswordIsHiddenUnderARealCLI"),
+}, {
+	name: "MarkInAnApplyIsLost", file: "writeonly/drift.go",
+	from:     `if !in.Marked && !moved {`,
+	to:       `if !moved {`,
+	caughtBy: in("writeonly", "TestMarkChangedInUpdate"),
+}, {
+	name: "MarkInAnApplyIsNeverShown", file: "writeonly/tracker_apply.go",
+	from:     `newlyDue || in.Entry.Unshown`,
+	to:       `newlyDue`,
+	caughtBy: in("writeonly", "TestMarkChangedInUpdate"),
+}, {
+	name: "ServersHashReachesState", file: "writeonly/drift.go",
+	from:     `t.sign.Sensitive || !sign.Answer.IsKnown()`,
+	to:       `!sign.Answer.IsKnown()`,
+	caughtBy: in("writeonly", "TestDriftBetweenAPlanAndItsApplyIsCorrected"),
+}, {
+	name: "OwnSendCountsAsDrift", file: "writeonly/drift.go",
+	from:     `sending(in) && (!answered || now == same)`,
+	to:       `sending(in) && !answered`,
+	caughtBy: in("writeonly", "TestDetectDrift"),
+}, {
+	name: "IntegersAreRounded", file: "internal/equivalence/rounding.go",
+	from:     `t.Tolerance > 0 && Integers(field)`,
+	to:       `false`,
+	caughtBy: in("planmodifiers", "TestKeepRounded"),
+}, {
+	name: "DriftRespellsEveryKey", file: "internal/equivalence/keep.go",
+	from:     `r.withUsersKeys(users, answer, false)`,
+	to:       `answer`,
+	caughtBy: in("planmodifiers", "TestRespeltMaps"),
+}, {
+	name: "ConditionIgnoresADefault", file: "validators/lookup.go",
+	from:     `child.IsNull() && len(nodes) > 0`,
+	to:       `false`,
+	caughtBy: in("validators", "TestConditionGoesByADefault"),
 }}
