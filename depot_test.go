@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -29,24 +30,27 @@ import (
 // A depot is an API that keeps boxes by project and name. It outlasts the releases of its provider.
 type depot struct {
 	sync.Mutex
-	boxes  map[string]fields
-	serial int
-	writes []string // such as "update a/x [labels]"
-	fails  bool     // A write takes effect, and then fails.
+	boxes   map[string]fields
+	serial  int
+	writes  []string // such as "update a/x [labels]"
+	patches bool     // An update sends only what has changed.
+	fails   bool     // A write takes effect, and then fails.
 }
 
 type fields = map[string]tftypes.Value
 
 // settings is the provider's configuration, and its data for resources.
 type settings struct {
-	Project types.String `tfsdk:"project"`
-	Labels  types.Map    `tfsdk:"default_labels"`
+	Endpoint types.String `tfsdk:"endpoint"`
+	Project  types.String `tfsdk:"project"`
+	Labels   types.Map    `tfsdk:"default_labels"`
 }
 
 type depotProvider struct{ fake.Provider }
 
 func (depotProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema.Attributes = map[string]providerschema.Attribute{
+		"endpoint":       providerschema.StringAttribute{Optional: true},
 		"project":        providerschema.StringAttribute{Optional: true},
 		"default_labels": providerschema.MapAttribute{Optional: true, ElementType: types.StringType},
 	}
@@ -55,7 +59,9 @@ func (depotProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 func (depotProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s := new(settings)
 	resp.Diagnostics.Append(req.Config.Get(ctx, s)...)
-	resp.ResourceData = s
+	if !s.Endpoint.IsUnknown() {
+		resp.ResourceData = s
+	}
 }
 
 // A box is a resource as a careless author writes it: it sends req.Plan whole, and sets neither
@@ -67,6 +73,9 @@ type box struct {
 }
 
 func (d *depot) box(typ string, a attributes, templates ...string) box {
+	if templates == nil {
+		delete(a, "id") // Nothing would fill it in.
+	}
 	return box{fake.Resource{Type: typ, Attributes: a}, d, templates}
 }
 
@@ -120,6 +129,12 @@ func (d *depot) fail(on bool) {
 	d.Lock()
 	defer d.Unlock()
 	d.fails = on
+}
+
+func (d *depot) patch(on bool) {
+	d.Lock()
+	defer d.Unlock()
+	d.patches = on
 }
 
 // wrote checks the writes since it was last called.
@@ -191,7 +206,16 @@ func (b box) Update(ctx context.Context, req resource.UpdateRequest, resp *resou
 		resp.Diagnostics.AddError("No Such Box", key)
 		return
 	}
-	b.write(fmt.Sprint("update ", key, " ", pm.Changed(ctx, req)), stored, req.Plan.Raw, &resp.State, &resp.Diagnostics)
+	changed, plan := pm.Changed(ctx, req), req.Plan.Raw
+	if b.patches && !changed.Has(path.Root("labels")) {
+		plan = value.EditParts(plan, func(at value.Step, v tftypes.Value) tftypes.Value {
+			if at.Name == "labels" {
+				return stored["labels"]
+			}
+			return v
+		})
+	}
+	b.write(fmt.Sprint("update ", key, " ", changed), stored, plan, &resp.State, &resp.Diagnostics)
 }
 
 func (b box) Delete(_ context.Context, req resource.DeleteRequest, _ *resource.DeleteResponse) {

@@ -79,10 +79,10 @@ func (w wrapperWithIdentity) IdentitySchema(ctx context.Context, req resource.Id
 
 // ImportState imports by the templates, or by the author's own method.
 func (a author) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	scheme := a.shared.scheme
-	own, hasOwn := a.inner.(resource.ResourceWithImportState)
+	scheme := a.w.shared.scheme
+	own, hasOwn := a.Resource.(resource.ResourceWithImportState)
 	if scheme != nil && (!hasOwn || identity.ByIdentity(req)) {
-		scheme.Import(ctx, a.providerData(), req, resp)
+		scheme.Import(ctx, a.w.providerData(), req, resp)
 		req.ID, _ = scheme.ID(resp.State.Raw)
 	} else if scheme != nil {
 		req.ID = identity.Trim(req.ID)
@@ -90,7 +90,7 @@ func (a author) ImportState(ctx context.Context, req resource.ImportStateRequest
 	if hasOwn && !resp.Diagnostics.HasError() {
 		own.ImportState(ctx, req, resp)
 	}
-	a.identify(ctx, resp.Identity, resp.State.Raw)
+	a.w.identify(ctx, resp.Identity, resp.State.Raw)
 }
 
 // identify makes the identity of a resource with templates follow its state.
@@ -132,7 +132,7 @@ func (w wrapper) identifyUpdated(ctx context.Context, req resource.UpdateRequest
 		// If it finds none either, the framework says that it is missing.
 		read := resource.ReadResponse{State: resp.State, Identity: resp.Identity, Private: resp.Private}
 		none := *resp.Identity
-		author{w}.Read(ctx, resource.ReadRequest{State: resp.State, Identity: &none, Private: resp.Private, ProviderMeta: req.ProviderMeta}, &read)
+		w.author().Read(ctx, resource.ReadRequest{State: resp.State, Identity: &none, Private: resp.Private, ProviderMeta: req.ProviderMeta}, &read)
 	}
 }
 

@@ -159,9 +159,7 @@ func TestObjectFromBeforeIdentityGainsOne(t *testing.T) {
 		}
 		return text
 	}
-	withoutID := inProject()
-	delete(withoutID, "id")
-	old := serve(t, nil, d.box("box", withoutID), d.box("own", spelled())).Config("%s", config("one"))
+	old := serve(t, nil, d.box("box", inProject()), d.box("own", spelled())).Config("%s", config("one"))
 	old.Apply()
 
 	w := serve(t, old, d.box("box", inProject(), "{project}/{name}"), handWritten{d.box("own", spelled()), true})

@@ -27,17 +27,17 @@ type ResourceWithDefaultTimeouts interface {
 	DefaultTimeouts() Timeouts
 }
 
-func (a author) defaultTimeouts() Timeouts {
-	if r, ok := a.inner.(ResourceWithDefaultTimeouts); ok {
+func (w wrapper) defaultTimeouts() Timeouts {
+	if r, ok := w.inner.(ResourceWithDefaultTimeouts); ok {
 		return r.DefaultTimeouts()
 	}
 	return Timeouts{}
 }
 
 // limit gives ctx the deadline that the object has for a call, or else the fallback.
-func (a author) limit(ctx context.Context, call string, fallback time.Duration, schema any, object tftypes.Value) (context.Context, context.CancelFunc) {
+func (w wrapper) limit(ctx context.Context, call string, fallback time.Duration, schema any, object tftypes.Value) (context.Context, context.CancelFunc) {
 	t := timeout{call: call, length: fallback}
-	for _, attribute := range a.shared.Tree(ctx, a.inner, schema).Root.Children {
+	for _, attribute := range w.shared.Tree(ctx, w.inner, schema).Root.Children {
 		if !attribute.Timeouts() || attribute.Child(call) == nil {
 			continue
 		}

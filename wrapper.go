@@ -76,27 +76,28 @@ func typeName(ctx context.Context, r named, provider string) string {
 
 func (w wrapper) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	ctx = w.enter(ctx)
-	w.shared.Create(ctx, author{w}, req, resp)
+	w.shared.Create(ctx, w.author(), req, resp)
 	w.identifyCreated(ctx, resp)
 }
 
 func (w wrapper) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	ctx = w.enter(ctx)
-	if scheme := w.shared.scheme; scheme != nil {
-		req.State.Raw, resp.State.Raw = scheme.Recover(ctx, req.State.Raw), scheme.Recover(ctx, resp.State.Raw)
-	}
-	w.shared.Read(ctx, author{w}, req, resp)
+	w.shared.Read(ctx, w.author(), req, resp)
 	w.identifyRead(ctx, resp)
 }
 
 func (w wrapper) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	ctx = w.enter(ctx)
-	w.shared.Update(ctx, author{w}, req, resp)
+	found, _ := w.locate(ctx, req.State, false)
+	planned := req.Plan.Raw
+	req.State.Raw, req.Plan.Raw, resp.State.Raw = found.into(req.State.Raw), found.into(planned), found.into(resp.State.Raw)
+	w.shared.Update(ctx, w.author(), req, resp)
 	w.identifyUpdated(ctx, req, resp)
+	resp.State.Raw = found.outOf(resp.State.Raw, planned)
 }
 
 func (w wrapper) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	w.shared.Delete(w.enter(ctx), author{w}, req, resp)
+	w.shared.Delete(w.enter(ctx), w.author(), req, resp)
 }
 
 func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -104,7 +105,7 @@ func (w wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest,
 		p.planned = true
 		return
 	}
-	w.shared.ModifyPlan(w.enter(ctx), w.inner, req, resp)
+	w.shared.ModifyPlan(w.enter(ctx), w.author().planning(), req, resp)
 }
 
 func (w wrapper) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -131,7 +132,7 @@ func (w wrapper) ConfigValidators(ctx context.Context) []resource.ConfigValidato
 func (w wrapper) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	ctx = w.enter(ctx)
 	if _, ok := w.inner.(resource.ResourceWithImportState); ok || w.shared.scheme != nil {
-		w.shared.ImportState(ctx, author{w}, req, resp)
+		w.shared.ImportState(ctx, w.author(), req, resp)
 		return
 	}
 	// Providers' tests match this summary, which is the framework's.

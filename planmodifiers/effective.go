@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/providerkit/providerkit/internal/record"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
@@ -65,7 +66,7 @@ func EffectiveOf(request string, opts ...EffectiveOption) Rule {
 			if err != nil {
 				return nil, err
 			}
-			if err := cmp.Or(e.checkShape(ctx, request), e.bindOptions(ctx, request)); err != nil {
+			if err := cmp.Or(e.checkShape(ctx, request), e.bindOptions(ctx, request), defaulted{e}.check()); err != nil {
 				return nil, err
 			}
 			return []rule.Rule{e.rule()}, nil
@@ -86,12 +87,15 @@ type effective struct {
 
 func (e *effective) rule() rule.Rule {
 	r := rule.Rule{
-		Subject: e.request, NeedsPlan: !e.neverReplaces(),
+		Subject: e.request, Flag: record.NullAnswer, NeedsPlan: !e.neverReplaces(),
 		Claims:  []rule.Claim{{Attribute: e.request, Unanswered: true, Replaces: true}, {Attribute: e.twin}},
 		Propose: e.propose, Widen: e.widen, Send: e.send, Applied: e.applied, Failed: e.failed, Refreshed: e.refreshed,
 	}
 	if !e.neverReplaces() || e.widened.holds != nil || e.owns.attribute != nil {
 		r.Decide = e.decide
+	}
+	if e.defaults != nil {
+		return defaulted{e}.around(r)
 	}
 	return r
 }

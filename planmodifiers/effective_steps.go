@@ -57,7 +57,7 @@ func (e *effective) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 	}
 	p, baseline, _ := e.look(in)
 	fixed := e.fixed(in, in.Prior, in.Plan)
-	if fixed && baseline.IsNull() && !in.Entry.Seen {
+	if fixed && baseline.IsNull() && !in.Entry.NullAnswer {
 		baseline = in.Prior // The twin is new, and a plan with -refresh=false has nothing better.
 	}
 	asked := e.asked(ctx, in)
@@ -148,7 +148,7 @@ func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) 
 	out.Set(e.request, toSend)
 	// A null twin proves nothing if it is newer than the object, and the run has not refreshed.
 	matters := e.perKey || e.perElement || e.widened.holds != nil || e.owns.attribute != nil || !e.neverReplaces()
-	out.Doubt = matters && baseline.IsNull() && !in.Entry.Seen && !in.Origin.New() && (!in.Prior.IsNull() || in.Origin == rule.Unrecorded)
+	out.Doubt = matters && baseline.IsNull() && !in.Entry.NullAnswer && !in.Origin.New() && (!in.Prior.IsNull() || in.Origin == rule.Unrecorded)
 	if out.Unedited = &unedited; value.Equal(unedited, toSend) {
 		unedited = tftypes.Value{} // If it is to be sent all the same, the two must differ.
 	}
@@ -178,7 +178,7 @@ func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 	prior, planned := e.edit(ctx, in)
 	entry := record.Entry{Found: in.Entry.Found}
 	asked := e.asked(ctx, in)
-	moved := (!baseline.IsNull() || in.Entry.Seen) && !value.Equal(p.drifted(ctx, asked, baseline, remote), asked)
+	moved := (!baseline.IsNull() || in.Entry.NullAnswer) && !value.Equal(p.drifted(ctx, asked, baseline, remote), asked)
 	switch {
 	case !in.Plan.IsKnown():
 		stored = e.mirror(remote)
@@ -197,12 +197,12 @@ func (e *effective) applied(ctx context.Context, in rule.Input) (out rule.Outcom
 		e.reaction.report(&out, e.request, "Requested Value Overridden", fmt.Sprintf("%s The value in effect is in %s. %s To accept the server's choice, configure that value.",
 			e.describe(in, asked, remote, "the server chose"), in.Siblings.Address(e.twin), outcome))
 	}
-	if p.ignored(ctx, prior, planned, baseline, remote) && !e.spared(in, baseline) && !e.owns.planned(ctx, in) {
+	if p.ignored(ctx, defaulted{e}.withoutFallbacks(ctx, in, prior), planned, baseline, remote) && !e.spared(in, baseline) && !e.owns.planned(ctx, in) {
 		out.Warn(e.request, noEffect, "%s It was asked to give up the rest, and did not. The value in effect is in %s.",
 			e.describe(in, planned, remote, "the server kept"), in.Siblings.Address(e.twin))
 	}
 	out.Set(e.request, stored)
-	entry.Seen = needsBaseline(stored, remote)
+	entry.NullAnswer = needsBaseline(stored, remote)
 	out.Record(entry)
 	return out
 }
@@ -261,7 +261,7 @@ func (e *effective) refreshed(ctx context.Context, in rule.Input) (out rule.Outc
 	p, baseline, remote := e.look(in)
 	entry, stored := in.Entry, in.Prior
 	// A null twin that satisfies a request is what the server said, even with no record of that.
-	seen := !baseline.IsNull() || entry.Seen || e.neverReplaces() && !stored.IsNull() && p.satisfied(ctx, stored, baseline)
+	seen := !baseline.IsNull() || entry.NullAnswer || e.neverReplaces() && !stored.IsNull() && p.satisfied(ctx, stored, baseline)
 	switch {
 	case !seen && stored.IsNull() && e.fillOnImport && in.Origin == rule.Imported:
 		stored, entry.Imported = in.Relation.KeepPrior(ctx, stored, remote), !e.neverReplaces()
@@ -278,7 +278,7 @@ func (e *effective) refreshed(ctx context.Context, in rule.Input) (out rule.Outc
 	if m, ok := p.(members); ok && entry.Unsure != "" {
 		stored, entry.Unsure = m.claim(stored, remote, entry.Unsure), ""
 	}
-	entry.Status, entry.Seen = "", needsBaseline(stored, remote)
+	entry.Status, entry.NullAnswer = "", needsBaseline(stored, remote)
 	out.Set(e.request, stored)
 	out.Record(entry)
 	if !e.neverReplaces() {

@@ -36,6 +36,8 @@ type options struct {
 	perKey, perElement      bool
 	sendEdits, fillOnImport bool
 	satisfiedBy             predicateBinder
+	defaults                rule.Setting
+	nilDefaults             bool
 	ownedWhile              flagBinder
 
 	omitUnchanged bool

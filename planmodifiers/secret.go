@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/providerkit/providerkit/internal/record"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 )
@@ -64,7 +65,7 @@ func preserve(name, doc string, suits func(*attribute) error, opts []SecretOptio
 				return nil, err
 			}
 			return []rule.Rule{{
-				Subject: a, NeedsPlan: !p.neverReplaces() || a.ProviderChooses(),
+				Subject: a, Flag: record.Gaps, NeedsPlan: !p.neverReplaces() || a.ProviderChooses(),
 				Claims: []rule.Claim{{Attribute: a, Unanswered: p.hidden.attribute == nil && !p.onlyMasked, Replaces: true}},
 				Decide: p.decide, Propose: proposeIfVolatile, Widen: p.widen,
 				Send: p.send, Applied: p.applied, Failed: p.failed, Refreshed: p.refreshed,

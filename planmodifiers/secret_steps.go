@@ -48,7 +48,7 @@ func (p *preserved) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 	default:
 		in.Prior, whole = withoutAnswers(in.Prior, *in.Shown)
 	}
-	if in.Entry.Seen || !whole {
+	if in.Entry.Gaps || !whole {
 		// State lacks some masked entries, so their first values are no change.
 		in.Plan = onlyKnownTo(in.Prior, in.Plan)
 	}
@@ -140,7 +140,7 @@ func (p *preserved) refreshed(ctx context.Context, in rule.Input) (out rule.Outc
 		kept, whole := unmask(in.Prior, in.Answer, p.masked)
 		out.Set(in.Attribute, kept)
 		if entry := in.Entry; !p.neverReplaces() {
-			entry.Seen = !whole
+			entry.Gaps = !whole
 			out.Record(entry)
 		}
 	default:

@@ -75,8 +75,8 @@ func TestStepsOfEffectiveOf(t *testing.T) {
 		"a failure changes neither":     row(b.Failed, answering(editing(was, sized(600, unknown)), sized(600, 600)), outcome{Writes: was}),
 		"an override is no drift":       row(b.Refreshed, reading(sized(600, 512), sized(512, 512)), outcome{Writes: object{"size": 600}}),
 		"a move is":                     row(b.Refreshed, reading(was, sized(500, 8)), outcome{Writes: object{"size": 8}}),
-		"a null answer is remembered":   row(b.Applied, answering(editing(was, sized(600, unknown)), sized(600, nil)), outcome{Entry: &record.Entry{Seen: true}, Says: overridden}),
-		"so a move from null is drift":  row(b.Refreshed, noting(record.Entry{Seen: true}, reading(sized(600, nil), sized(600, 8))), outcome{Writes: object{"size": 8}, Entry: &record.Entry{}}),
+		"a null answer is remembered":   row(b.Applied, answering(editing(was, sized(600, unknown)), sized(600, nil)), outcome{Entry: &record.Entry{NullAnswer: true}, Says: overridden}),
+		"so a move from null is drift":  row(b.Refreshed, noting(record.Entry{NullAnswer: true}, reading(sized(600, nil), sized(600, 8))), outcome{Writes: object{"size": 8}, Entry: &record.Entry{}}),
 		"a new twin takes what it sees": row(b.Refreshed, reading(sized(600, nil), sized(600, 8)), outcome{}),
 		"import leaves a request null":  row(b.Refreshed, from(rule.Imported, reading(nil, sized(8, 8))), outcome{Writes: object{"size": nil}}),
 	})

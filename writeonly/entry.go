@@ -17,7 +17,7 @@ import (
 
 // passedOver is the entry of a secret of which nothing is known, except that it is
 // too late to take it on trust.
-var passedOver = record.Entry{Seen: true, Passed: true}
+var passedOver = record.Entry{Met: true, Passed: true}
 
 // entry returns what is recorded of the secret, less whatever can no longer be trusted.
 func (t *tracker) entry(in rule.Input) record.Entry {

@@ -40,10 +40,10 @@ func TestStepsOfTrackChanges(t *testing.T) {
 		"an import is trusted in silence":     row(b.Decide, given{Origin: rule.Imported, Config: sent(one)}, outcome{Entry: &record.Entry{Intent: record.Adopt}, Update: true}),
 		"an upgrade with a warning":           row(b.Decide, given{Origin: rule.Unrecorded, Config: sent(one)}, outcome{Entry: &record.Entry{Intent: record.Adopt}, Update: true, Says: onTrust}),
 		"Read keeps the API's copy out": row(b.Refreshed, given{Origin: rule.Unrecorded, Answer: object{"password": one}},
-			outcome{Writes: object{"password": nil}, Entry: &record.Entry{Seen: true}}),
+			outcome{Writes: object{"password": nil}, Entry: &record.Entry{Met: true}}),
 		"but not after import": row(b.Refreshed, given{Origin: rule.Imported, Answer: object{"password": one}}, outcome{Entry: &record.Entry{Imported: true}}),
 		"an import ends when a value is applied": row(b.Applied, given{Origin: rule.Imported, Entry: record.Entry{Imported: true}, Config: sent(one)},
-			outcome{Entry: &record.Entry{Seen: true, Passed: true}}),
+			outcome{Entry: &record.Entry{Met: true, Passed: true}}),
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/record"
 	"github.com/providerkit/providerkit/internal/rule"
 	"github.com/providerkit/providerkit/internal/schematree"
 )
@@ -149,7 +150,7 @@ func (t *tracker) rule(ctx context.Context) rule.Rule {
 		claims = append(claims, rule.Claim{Attribute: t.sign, Unanswered: t.sign.Sensitive})
 	}
 	return rule.Rule{
-		Subject: t.secret, Claims: claims, Inherits: t.oldKey, Costly: true, NeedsPlan: true, EntrySize: t.entrySize(),
+		Subject: t.secret, Claims: claims, Flag: record.Met, Inherits: t.oldKey, Costly: true, NeedsPlan: true, EntrySize: t.entrySize(),
 		Decide: t.decide, Propose: t.propose, Widen: t.widen, Send: t.send,
 		Applied: t.watching(t.applied), Failed: t.watching(t.failed), Refreshed: t.watching(t.refreshed),
 		Stored: t.stored, InUse: t.inUse,

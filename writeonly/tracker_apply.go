@@ -123,7 +123,7 @@ func (t *tracker) refreshed(_ context.Context, in rule.Input, moved bool) (out r
 	case t.assumeSent || t.ordinary != nil:
 		// A plan that changes nothing cannot store that the value was unset. But if Read
 		// meets the object a second time, a run has gone by that did not record the value.
-		entry.Passed, entry.Seen = entry.Seen, true
+		entry.Passed, entry.Met = entry.Met, true
 	}
 	out.Record(entry)
 	return out

@@ -18,7 +18,7 @@ func (t *Type) Create(ctx context.Context, r resource.Resource, req resource.Cre
 	c := t.compiled(ctx, r, req.Plan.Schema).begin(ctx, tftypes.Value{}, &resp.Diagnostics)
 	c.config, c.plan = req.Config.Raw, req.Plan.Raw
 	c.noteCreated()
-	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private) }) {
+	if c.refused(func() { t.checkPlanned(c, req.Plan.Schema, resp.Private) }) || c.refused(func() { c.survive(func() { c.offer(&req) }) }) {
 		return
 	}
 	ctx, a := c.open(ctx)

@@ -27,6 +27,7 @@ type call struct {
 	tree                *align.Object // has the value being edited
 	reading             bool          // The request is Read, which has no configuration and no plan.
 	updating            bool          // The plan changes the resource.
+	pinned              bool          // [rule.Input.Pinned]
 
 	record    record.Record
 	damaged   bool              // The stored record could not be read.

@@ -21,6 +21,7 @@ type planner struct {
 
 	outerEdits map[string]tftypes.Value // volatile values that an outer wrapper has planned, by address
 	wanted     []result                 // the rules that ask for an update
+	forDefault bool                     // A rule has the object follow a default of the provider's.
 	replace    path.Paths
 }
 
@@ -47,9 +48,7 @@ func (t *Type) ModifyPlan(ctx context.Context, r resource.Resource, req resource
 	p.through(
 		p.start,
 		p.suppress,
-		p.decide,
-		p.propose,
-		p.replaceAsAsked,
+		p.spareFromDefaults(p.decide, p.propose, p.replaceAsAsked),
 		p.checkSize,
 		p.finish,
 	)
@@ -95,7 +94,7 @@ func (p *planner) decide() {
 	results, _ := p.judge(decide)
 	p.noteReplacements(results)
 	for _, r := range results {
-		if r.Update {
+		if p.forDefault = p.forDefault || r.ForDefault; r.Update {
 			p.wanted = append(p.wanted, r)
 		}
 	}

@@ -25,6 +25,7 @@ var (
 	decide    = stage{step: func(r *rule.Rule) rule.Step { return r.Decide }, costly: true}
 	propose   = stage{step: func(r *rule.Rule) rule.Step { return r.Propose }}
 	widen     = stage{step: func(r *rule.Rule) rule.Step { return r.Widen }}
+	offer     = stage{step: func(r *rule.Rule) rule.Step { return r.Offer }}
 	send      = stage{step: func(r *rule.Rule) rule.Step { return r.Send }}
 	applied   = stage{step: func(r *rule.Rule) rule.Step { return r.Applied }, costly: true}
 	failed    = stage{step: func(r *rule.Rule) rule.Step { return r.Failed }, costly: true}
@@ -108,7 +109,7 @@ func later(results *[]result, i int, step rule.Step, in rule.Input) func() {
 }
 
 func empty(o rule.Outcome) bool {
-	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.Doubt
+	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.ForDefault && !o.Doubt
 }
 
 // try turns a panic in a function that the author gave to a rule into an error.
@@ -128,10 +129,10 @@ func (s *site) try(step rule.Step, in rule.Input) (out rule.Outcome) {
 
 func (s *site) input() rule.Input {
 	c, place := s.call, s.object.Place(s.Subject)
-	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Now: c.now, Provider: c.provider, SentAll: c.tookPlan && !c.tookChanges}
+	in := rule.Input{Values: s.values(place), Siblings: s, Updating: c.updating, Pinned: c.pinned, Now: c.now, Provider: c.provider, SentAll: c.tookPlan && !c.tookChanges}
 	if len(c.record.Entries)+len(c.marked)+len(c.shown) > 0 {
 		if address, ok := place.Stored(); ok {
-			in.Entry, in.Marked = c.record.Entries[address+s.EntryName], c.marked[address]
+			in.Entry, in.Marked = c.record.Entries[address+s.EntryName].Resolved(s.Flag), c.marked[address]
 			in.Shown = c.shown[address]
 		}
 	}

@@ -130,26 +130,20 @@ func (s *Scheme) refusal(summary, format string, args ...any) diag.Diagnostic {
 	return diag.NewErrorDiagnostic(summary, detail)
 }
 
-// Recover fills in the parts that an object lacks from its id. A release that had
-// no attribute for a part may have kept it only there.
-func (s *Scheme) Recover(ctx context.Context, state tftypes.Value) tftypes.Value {
+// Recover returns the parts that an object lacks, as its id has them.
+func (s *Scheme) Recover(ctx context.Context, state tftypes.Value) map[string]tftypes.Value {
 	id, hasID := value.String(value.Field(state, "id"))
 	if _, complete := s.ID(state); complete || !hasID || s.id == nil {
-		return state
+		return nil
 	}
-	parts, problem := s.split(ctx, id)
-	if problem != nil {
-		return state
-	}
+	parts, _ := s.split(ctx, id)
 	for name, v := range parts {
-		if has := value.Field(state, name); !has.IsNull() && !value.Equal(has, v) {
-			return state // The id is in another form, which only looks like this one.
+		switch has := value.Field(state, name); {
+		case value.Equal(has, v):
+			delete(parts, name)
+		case !has.IsNull():
+			return nil // The id is in another form, which only looks like this one.
 		}
 	}
-	return value.EditParts(state, func(at value.Step, has tftypes.Value) tftypes.Value {
-		if has.IsNull() {
-			return parts[at.Name]
-		}
-		return has
-	})
+	return parts
 }

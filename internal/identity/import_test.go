@@ -112,10 +112,10 @@ func TestAnObjectsIDNeverImportsAnother(t *testing.T) {
 
 func TestRecoveringPartsFromAnID(t *testing.T) {
 	s, _ := Compile(t.Context(), things, []string{"{p}/{n}"})
-	for id, want := range map[string]string{"a/b": "p=a n=b id=a/b", "b/a": "n=b id=b/a", "uuid": "n=b id=uuid"} {
+	for id, want := range map[string]string{"a/b": "p=a", "b/a": "", "uuid": ""} {
 		held := values{"id": tftypes.NewValue(tftypes.String, id), "n": tftypes.NewValue(tftypes.String, "b")}
 		state := object(things.Type().TerraformType(t.Context()), func(name string, _ tftypes.Type) tftypes.Value { return held[name] })
-		if got := brief(s.Recover(t.Context(), state)); got != want {
+		if got := brief(tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, s.Recover(t.Context(), state))); got != want {
 			t.Errorf("got %s; want %s", got, want)
 		}
 	}

@@ -55,7 +55,14 @@ type Entry struct {
 	Found bool `json:"found,omitempty"`
 	// Imported says that the object was imported, and the attribute not applied since.
 	Imported bool `json:"imported,omitempty"`
-	// Seen says that the rule has met the object, although it had no value to keep.
+
+	// NullAnswer says that a null in state is what the API answered, and not a value that was never read.
+	NullAnswer bool `json:"null_answer,omitempty"`
+	// Gaps says that state lacks some of a secret's masked entries.
+	Gaps bool `json:"gaps,omitempty"`
+	// Met says that Read has met the object while nothing was known of its write-only value.
+	Met bool `json:"met,omitempty"`
+	// Seen stood for any of those three up to v0.2.0. No rule is given it: see [Entry.Resolved].
 	Seen bool `json:"seen,omitempty"`
 
 	// Applied says that state has a configured value, and not an answer that a release
@@ -80,8 +87,29 @@ type Entry struct {
 
 	// Unsure stands for the keys or elements that a failed Update may have added.
 	Unsure string `json:"unsure,omitempty"`
+	// Defaults stands for the keys and values that a map was given from the provider's defaults.
+	Defaults string `json:"defaults,omitempty"`
 	// Due is an expiry that Read found to be near.
 	Due string `json:"due,omitempty"`
+}
+
+// A Flag names one of the meanings that [Entry.Seen] had. The zero one is none of them.
+type Flag int
+
+// The flags.
+const (
+	NullAnswer Flag = iota + 1
+	Gaps
+	Met
+)
+
+// Resolved returns the entry with Seen as the flag that it meant. The record does not say
+// which rule wrote it, so only the rule that reads it knows that.
+func (e Entry) Resolved(meaning Flag) Entry {
+	if e.Seen {
+		e.Seen, e.NullAnswer, e.Gaps, e.Met = false, meaning == NullAnswer, meaning == Gaps, meaning == Met
+	}
+	return e
 }
 
 // A Status says what the server holds. The empty one says that nothing is known.
@@ -103,6 +131,7 @@ const (
 	Send  Intent = "send"
 	Adopt Intent = "adopt" // Record the value as sent, without sending it.
 	Owe   Intent = "owe"   // The version changed without a value: send the next one.
+	Hold  Intent = "hold"  // Leave the provider's defaults out, since they would have replaced the object.
 )
 
 // Decode reads a stored record; no data is an empty one. Its errors never quote
@@ -132,7 +161,7 @@ func Decode(data []byte) (Record, error) {
 
 func (e Entry) valid() bool {
 	return slices.Contains([]Status{"", NeverSent, Sent, InDoubt, Drifted}, e.Status) &&
-		slices.Contains([]Intent{"", Send, Adopt, Owe}, e.Intent)
+		slices.Contains([]Intent{"", Send, Adopt, Owe, Hold}, e.Intent)
 }
 
 // Encode returns the record as it is stored, or nil if it says nothing.

@@ -69,3 +69,20 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestSeenOfAnEarlierReleaseMeansWhatItDidToEachRule(t *testing.T) {
+	r, err := Decode([]byte(`{"version":1,"attributes":{"a":{"seen":true,"passed":true}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for meaning, want := range map[Flag]Entry{
+		NullAnswer: {NullAnswer: true, Passed: true},
+		Gaps:       {Gaps: true, Passed: true},
+		Met:        {Met: true, Passed: true},
+		0:                 {Passed: true},
+	} {
+		if got := r.Entries["a"].Resolved(meaning); got != want || got.Resolved(Gaps) != want {
+			t.Errorf("meaning %d gives %+v; want %+v", meaning, got, want)
+		}
+	}
+}

@@ -25,6 +25,7 @@ type Input struct {
 	Shown *tftypes.Value
 
 	Updating  bool      // In Widen: the plan changes the resource.
+	Pinned    bool      // In a plan: to follow the provider's defaults would replace the resource.
 	Asked     bool      // The author's Create or Update called writeonly.Get for the subject.
 	Marked    bool      // The author's code called writeonly.MarkChanged for it.
 	SentAll   bool      // The author's Update is known to have sent what had not changed, too.

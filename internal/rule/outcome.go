@@ -22,6 +22,9 @@ type Outcome struct {
 	// can show one, the user is warned, with the Remedy.
 	Update bool
 	Remedy string
+	// ForDefault says, in Decide, that the object is to follow a default of the provider's. If
+	// that leads to a replacement, the object is planned again, with [Input.Pinned].
+	ForDefault bool
 	// Unedited is, in Send, what would have been sent for the subject had the user not
 	// edited it. Update finds that in its state. If it is nil, that is the prior value.
 	Unedited *tftypes.Value
@@ -57,6 +60,16 @@ func (o *Outcome) Set(a *schematree.Attribute, v tftypes.Value) {
 		}
 	}
 	o.Writes = append(o.Writes, Write{a, v})
+}
+
+// Written returns what has been written to an attribute, or null.
+func (o *Outcome) Written(a *schematree.Attribute) tftypes.Value {
+	for _, w := range o.Writes {
+		if w.To == a {
+			return w.Value
+		}
+	}
+	return tftypes.Value{}
 }
 
 // SetNull writes null to an attribute.

@@ -9,6 +9,7 @@ package rule
 import (
 	"context"
 
+	"github.com/providerkit/providerkit/internal/record"
 	"github.com/providerkit/providerkit/internal/schematree"
 )
 
@@ -35,6 +36,8 @@ type Rule struct {
 	// is repeated until no rule has more to add, so it may write nothing else.
 	Widen Step
 
+	// Offer edits the plan that Create is given.
+	Offer Step
 	// Send edits the plan that Update is given, and says by
 	// [Outcome.Update] whether the server needs to be told of the subject.
 	Send Step
@@ -55,6 +58,8 @@ type Rule struct {
 	NeedsPlan bool
 	// EntryName keeps the entry apart from that of another rule with the same subject.
 	EntryName string
+	// Flag is the rule's own meaning of the one flag that earlier releases stored for all rules.
+	Flag record.Flag
 	// EntrySize is the most bytes that an entry takes, if that can be many.
 	EntrySize int
 	// Inherits is a key of the author's in private state. The steps are given its

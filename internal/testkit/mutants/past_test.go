@@ -58,7 +58,7 @@ var pastFaults = []mutant{{
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
 }, {
 	name: "NullTwinIsNoBaseline", file: "planmodifiers/effective_steps.go",
-	from:     "!baseline.IsNull() || entry.Seen",
+	from:     "!baseline.IsNull() || entry.NullAnswer",
 	to:       "!baseline.IsNull()",
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),
 }, {

@@ -74,7 +74,7 @@ func (e effect) spreading() effect {
 }
 
 func ordinaryStories() []story {
-	return slices.Concat(equivalenceStories(), pairStories(), keptStories())
+	return slices.Concat(equivalenceStories(), pairStories(), keptStories(), defaultStories())
 }
 
 func TestUpgrade(t *testing.T) {
