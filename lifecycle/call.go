@@ -58,6 +58,15 @@ func (c *call[C, M, T]) failed(err error) bool {
 
 func (r *Resource[C, M, T]) noun() string { return strings.ReplaceAll(r.Name, "_", " ") }
 
+// title is the noun as a diagnostic's summary spells it.
+func (r *Resource[C, M, T]) title() string {
+	words := strings.Fields(r.noun())
+	for i, word := range words {
+		words[i] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, " ")
+}
+
 func (c *call[C, M, T]) subject() string {
 	if id, ok := c.id(c.known); ok {
 		return fmt.Sprintf("%s %q", c.noun(), id)
@@ -110,12 +119,20 @@ func (c *call[C, M, T]) over(ctx context.Context, under tftypes.Value, object T)
 	return c.store(ctx, object, &m)
 }
 
+// answered is the glimpse of a write's answer, which may be none.
+func (c *call[C, M, T]) answered(ctx context.Context, answer T) tftypes.Value {
+	if isZero(answer) {
+		return c.known
+	}
+	return c.glimpse(ctx, answer)
+}
+
 // glimpse is what storing the object makes of what is known, as far as Store gets. The
 // answer to a write may be partial, and have a nil where Store expects none.
 func (c *call[C, M, T]) glimpse(ctx context.Context, object T) tftypes.Value {
 	state := c.shape
 	m, err := c.decode(ctx, c.known)
-	if err != nil || isZero(object) {
+	if err != nil {
 		return c.known
 	}
 	func() {

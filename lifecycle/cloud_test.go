@@ -247,10 +247,12 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *cloud) serve(r *http.Request, id string, body []byte, f fault) (int, any) {
-	e := c.things[id]
-	switch {
+	e, key := c.things[id], r.Header.Get("Idempotency-Key")
+	switch reply, repeated := c.replies[key]; {
+	case repeated && key != "":
+		return http.StatusAccepted, reply
 	case r.Method == http.MethodPost:
-		return c.create(r.Header.Get("Idempotency-Key"), body, f)
+		return c.create(key, body, f)
 	case id == "":
 		return http.StatusOK, c.page(r.URL.Query().Get("after"))
 	case c.ops[id] != nil:
@@ -275,13 +277,11 @@ func (c *cloud) serve(r *http.Request, id string, body []byte, f fault) (int, an
 	if t, ok := reply.(thing); ok {
 		reply = shown(t)
 	}
+	c.replies[key] = reply
 	return http.StatusAccepted, reply
 }
 
 func (c *cloud) create(key string, body []byte, f fault) (int, any) {
-	if reply, ok := c.replies[key]; ok && c.keys {
-		return http.StatusAccepted, reply
-	}
 	e := new(entry)
 	_ = json.Unmarshal(body, &e.thing)
 	if e.ID = e.Name; c.serverIDs {

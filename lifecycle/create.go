@@ -37,7 +37,7 @@ func (r *Resource[C, M, T]) create(ctx context.Context, p provided[C], req resou
 	c.forget()
 
 	answer, err := c.sendCreate(ctx, change)
-	answered := completed(plan, c.glimpse(ctx, answer))
+	answered := completed(plan, c.answered(ctx, answer))
 	id, named := c.id(answered)
 	if !named || err != nil && !c.ours(plan, answered, answer, err) {
 		c.notCreated(id, named, err)
@@ -51,22 +51,25 @@ func (r *Resource[C, M, T]) create(ctx context.Context, p provided[C], req resou
 		c.session().noteCreated(id, c.lag())
 		memory{Created: time.Now(), Written: time.Now(), Superseded: l.old}.save(ctx, resp.Private, c.diags)
 	}()
-	if unknowable := c.know(ctx, answered); c.failed(err) || c.failed(unknowable) {
+	if c.failed(c.know(ctx, answered)) {
+		return
+	}
+	if c.failed(err) {
+		resp.State.Raw = c.tainted(ctx, answer)
 		return
 	}
 	c.predecessor = c.session().predecessor(id)
-	l.answer = c.view(ctx, answer)
+	l.answer = c.viewAnswer(ctx, answer)
 	object, err := c.await(ctx, c.machine(), l)
 	if err == nil && c.Finish != nil {
 		resp.State.Raw = completed(plan, c.withShownOnce(ctx, c.glimpse(ctx, object)))
 		object, err = c.finish(ctx, change, plan, want, resp.State.Raw, l)
 	}
-	switch {
-	case !c.failed(err):
-		resp.State.Raw = c.result(ctx, req.Config.Raw, plan, object)
-	case !isZero(object):
-		resp.State.Raw = completed(plan, c.withShownOnce(ctx, c.glimpse(ctx, object)))
+	if c.failed(err) {
+		resp.State.Raw = c.tainted(ctx, object)
+		return
 	}
+	resp.State.Raw = c.result(ctx, req.Config.Raw, plan, object)
 }
 
 // sendCreate calls Create until the API accepts it or will not. A name that is taken is

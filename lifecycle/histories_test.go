@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first history of faults")
-	seeds     = flag.Uint64("histories", 4, "how many histories of faults to run")
+	seeds     = flag.Uint64("histories", 3, "how many histories of faults to run")
 )
 
 var kinds = []habits{

@@ -35,10 +35,15 @@ type view struct {
 
 func (v view) exists() bool { return value.Present(v.shown) }
 
-func (c *call[C, M, T]) view(ctx context.Context, object T) (v view) {
-	if isZero(object) {
-		return v
+// viewAnswer is view for a write's answer, which may be none.
+func (c *call[C, M, T]) viewAnswer(ctx context.Context, answer T) view {
+	if isZero(answer) {
+		return view{}
 	}
+	return c.view(ctx, answer)
+}
+
+func (c *call[C, M, T]) view(ctx context.Context, object T) (v view) {
 	v.shown = c.glimpse(ctx, object)
 	defer func() { _ = recover() }() // A partial answer may have no status and no version.
 	v.phase = c.phase(object)
@@ -54,6 +59,9 @@ func (c *call[C, M, T]) view(ctx context.Context, object T) (v view) {
 // mark stands for an object's status and version, or without a version for its values, but
 // for secrets. It is a stored format, and is a digest only to be short.
 func (c *call[C, M, T]) mark(ctx context.Context, object T) string {
+	if c.lag() == 0 {
+		return ""
+	}
 	content := c.version(object)
 	if content == "" {
 		blank := *c

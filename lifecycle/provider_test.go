@@ -48,7 +48,7 @@ func (a *api) do(ctx context.Context, method, route, key string, in, out any) er
 	}
 	resp, err := a.http.Do(req)
 	if err != nil {
-		return statemachine.Retryable(err)
+		return statemachine.FromHTTP(err, nil)
 	}
 	defer resp.Body.Close()
 	answer, _ := io.ReadAll(resp.Body)

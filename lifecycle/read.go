@@ -31,10 +31,10 @@ func (r *Resource[C, M, T]) read(ctx context.Context, p provided[C], req resourc
 	object, err := c.fetch(ctx, get, mem)
 	switch {
 	case errors.Is(err, ErrUnknownSettings) && !c.imported(ctx):
-		c.diags.AddWarning("Not Refreshed", fmt.Sprintf("This plan shows no drift of %s: %s.", c.subject(), err))
+		c.diags.AddWarning(c.title()+" Not Refreshed", fmt.Sprintf("This plan shows no drift of %s: %s.", c.subject(), err))
 		return
 	case errors.Is(err, errTooNew):
-		c.diags.AddWarning("Not Refreshed", fmt.Sprintf("The API does not show %s yet, which was created a moment ago. It stays in state.", c.subject()))
+		c.diags.AddWarning(c.title()+" Not Refreshed", fmt.Sprintf("The API does not show %s yet, which was created a moment ago. It stays in state.", c.subject()))
 		return
 	case errors.Is(err, statemachine.ErrNotFound):
 		resp.State.RemoveResource(ctx)

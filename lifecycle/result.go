@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -36,6 +37,16 @@ func (c *call[C, M, T]) result(ctx context.Context, config, plan tftypes.Value, 
 				"For %s: %s %s. The next plan will ask for it again. To accept the server's choice, configure that value.", c.subject(), a.Name, values))
 		}
 		return planned
+	})
+}
+
+// tainted returns the state after a create that failed: the last that was seen of the
+// object, over what was known. That may be a partial answer, whose blanks say nothing.
+func (c *call[C, M, T]) tainted(ctx context.Context, last T) tftypes.Value {
+	shown := c.withShownOnce(ctx, c.answered(ctx, last))
+	return taking(c.known, shown, func(name string) bool {
+		got := value.Field(shown, name)
+		return !slices.Contains(c.scheme.Parts(), name) && !blank(got) && (text(got) != "0" && text(got) != "false" || value.Field(c.known, name).IsNull())
 	})
 }
 

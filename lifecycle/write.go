@@ -75,10 +75,10 @@ func (w *write[C, M, T]) run(ctx context.Context) (object T, err error) {
 	if err := w.know(ctx, completed(w.plan, w.known)); err != nil {
 		return object, err
 	}
-	if err := w.know(ctx, completed(w.plan, w.keepingID(w.withShownOnce(ctx, w.glimpse(ctx, answer))))); err != nil {
+	if err := w.know(ctx, completed(w.plan, w.keepingID(w.withShownOnce(ctx, w.answered(ctx, answer))))); err != nil {
 		return object, err
 	}
-	w.before, w.answer, w.async = w.view(ctx, w.was), w.view(ctx, answer), w.hasStatus()
+	w.before, w.answer, w.async = w.view(ctx, w.was), w.viewAnswer(ctx, answer), w.hasStatus()
 	if w.answer.version == "" && partial(w.rules(ctx), w.change.Changed, w.before.shown, w.answer.shown) {
 		w.answer = view{}
 	}

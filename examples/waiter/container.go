@@ -14,150 +14,98 @@ import (
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 
+	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/lifecycle"
 	"github.com/providerkit/providerkit/statemachine"
 )
 
-const (
-	defaultTimeout = 20 * time.Minute
-	readTimeout    = 30 * time.Second
-	// removalWait is how long Read waits to learn how a removal ends.
-	removalWait = 3 * time.Second
-)
+// removalWait is how long a read waits to learn how a removal ends.
+const removalWait = 3 * time.Second
 
-type containerResource struct {
-	engine *engine // nil while the provider's host is unknown
+// What a container's status means depends on the state that was asked for, so the calls
+// do their own waiting through States, and each answers with a model.
+var containerType = lifecycle.Resource[*engine, containerModel, *containerModel]{
+	Name:     "container",
+	Schema:   containerSchema,
+	IDs:      []string{"{id}"},
+	Lag:      -1, // An engine's reads are never behind its writes.
+	Timeouts: providerkit.Timeouts{Read: 30 * time.Second},
+
+	Create: createContainer,
+	Get:    getContainer,
+	Delete: func(ctx context.Context, e *engine, m containerModel) error {
+		return e.destroy(ctx, m.ID.ValueString())
+	},
+	Store: func(_ context.Context, seen, m *containerModel) diag.Diagnostics {
+		*m = *seen
+		return nil
+	},
+	Extend: func(base *lifecycle.Base[*engine]) resource.Resource { return containerResource{base} },
 }
 
-var (
-	_ resource.ResourceWithConfigure      = (*containerResource)(nil)
-	_ resource.ResourceWithImportState    = (*containerResource)(nil)
-	_ resource.ResourceWithValidateConfig = (*containerResource)(nil)
-)
-
-func (r *containerResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_container"
-}
-
-func (r *containerResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.engine, _ = req.ProviderData.(*engine)
-}
-
-func (r *containerResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var m containerModel
-	var command []string
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
-	resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("command"), &command)...)
-	timeout, diags := m.Timeouts.Create(ctx, defaultTimeout)
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() || !r.connected(&resp.Diagnostics) {
-		return
-	}
-	wait, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-
-	id, err := r.engine.create(wait, client.ContainerCreateOptions{
+func createContainer(ctx context.Context, e *engine, change lifecycle.Change[containerModel]) (*containerModel, error) {
+	m := change.Want
+	id, err := e.create(ctx, client.ContainerCreateOptions{
 		Name:       m.Name.ValueString(),
-		Config:     &container.Config{Image: m.Image.ValueString(), Cmd: command},
+		Config:     &container.Config{Image: m.Image.ValueString(), Cmd: m.Command},
 		HostConfig: &container.HostConfig{NetworkMode: "none", RestartPolicy: restartPolicy(m.Restart.ValueString())},
 	})
 	if err != nil {
-		resp.Diagnostics.Append(statemachine.Diagnostic("a new container of image "+m.Image.String(), err))
-		return
+		return nil, err
 	}
-	m.ID, m.ExitCode, m.Logs = types.StringValue(id), types.Int64Null(), types.StringNull()
-
-	// The container exists, so it is stored whether or not it reaches its state.
-	seen, err := r.engine.states().Create(wait, r.watch(&m), m.State)
-	m.State, m.Status = seen.State, seen.Status
-	if m.Name.IsUnknown() {
-		m.Name = nameValue(seen.Object)
-	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-	resp.Diagnostics.Append(statemachine.Diagnostic(m.subject(), err))
+	m.ID = types.StringValue(id)
+	seen, err := e.states().Create(ctx, e.watch(&m), m.State)
+	m.State, m.Status, m.Name = seen.State, seen.Status, nameValue(seen.Object)
+	return &m, lifecycle.Accepted(err)
 }
 
-func (r *containerResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var m containerModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() {
-		return
-	}
-	if r.engine == nil {
-		resp.Diagnostics.AddWarning("Container Not Refreshed", "The provider's host is not known yet, so this plan shows no drift of "+m.subject()+".")
-		return
-	}
-	wait, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-
-	states := r.engine.states()
-	seen, err := states.Read(wait, r.watch(&m), m.State)
+func getContainer(ctx context.Context, e *engine, m containerModel) (*containerModel, error) {
+	states := e.states()
+	seen, err := states.Read(ctx, e.watch(&m), m.State)
 	if seen.Status.ValueString() == string(removing) {
 		// A removal that fails leaves a dead container, which would be forgotten
 		// while it still holds the name.
 		states.Machine.ReadWait = removalWait
-		seen, err = states.Read(wait, r.watch(&m), m.State)
+		seen, err = states.Read(ctx, e.watch(&m), m.State)
 	}
-	if errors.Is(err, statemachine.ErrNotFound) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	if err != nil {
-		resp.Diagnostics.Append(statemachine.Diagnostic(m.subject(), err))
-		return
-	}
-
 	m.State, m.Status = seen.State, seen.Status
 	if c := seen.Object; seen.Found {
 		m.Name, m.Restart = nameValue(c), restartValue(c.HostConfig.RestartPolicy)
 		if m.Image.IsNull() { // These never change, so only an import needs them.
-			command, diags := types.ListValueFrom(ctx, types.StringType, c.Config.Cmd)
-			resp.Diagnostics.Append(diags...)
-			m.ID, m.Image, m.Command = types.StringValue(c.ID), types.StringValue(c.Config.Image), command
+			m.ID, m.Image, m.Command = types.StringValue(c.ID), types.StringValue(c.Config.Image), c.Config.Cmd
 		}
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+	return &m, err
 }
 
-func (r *containerResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+// containerResource has the methods that are written by hand.
+type containerResource struct{ *lifecycle.Base[*engine] }
+
+// Update stores the state that the container is really in, even after a failure.
+func (r containerResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var prior, m containerModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
-	timeout, diags := m.Timeouts.Update(ctx, defaultTimeout)
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() || !r.connected(&resp.Diagnostics) {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
-	wait, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-
+	e, _ := r.Client() // In an apply, the provider's host is known.
 	m.ExitCode, m.Logs = prior.ExitCode, prior.Logs
-	seen, err := r.engine.states().Update(wait, r.watch(&m), prior.State, m.State)
+	seen, err := e.states().Update(ctx, e.watch(&m), prior.State, m.State)
 	m.State, m.Status = seen.State, seen.Status
 	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-	resp.Diagnostics.Append(statemachine.Diagnostic(m.subject(), err))
+	resp.Diagnostics.Append(statemachine.Diagnostic("container "+m.Name.String(), err))
 }
 
-func (r *containerResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var m containerModel
-	resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
-	timeout, diags := m.Timeouts.Delete(ctx, defaultTimeout)
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() || !r.connected(&resp.Diagnostics) {
-		return
-	}
-	wait, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-
-	resp.Diagnostics.Append(statemachine.Diagnostic(m.subject(), r.engine.destroy(wait, m.ID.ValueString())))
-}
-
-func (r *containerResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if r.connected(&resp.Diagnostics) {
-		resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, []byte("true"))...)
-	}
+// ImportState leaves a mark for unsetCommand.
+func (containerResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughWithIdentity(ctx, path.Root("id"), path.Root("id"), req, resp)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, []byte("true"))...)
 }
 
 // watch returns a get function that also keeps the model's exit code and logs up
 // to date, since they cannot be fetched once the container has been removed.
-func (r *containerResource) watch(m *containerModel) statemachine.Getter[inspection] {
-	inspect := r.engine.inspector(m.ID.ValueString())
+func (e *engine) watch(m *containerModel) statemachine.Getter[inspection] {
+	inspect := e.inspector(m.ID.ValueString())
 	alive := false
 	return func(ctx context.Context) (inspection, error) {
 		c, err := inspect(ctx)
@@ -171,27 +119,13 @@ func (r *containerResource) watch(m *containerModel) statemachine.Getter[inspect
 			m.ExitCode, m.Logs = types.Int64Null(), types.StringNull()
 			return c, nil
 		}
-		logs, err := r.engine.logs(ctx, c)
+		logs, err := e.logs(ctx, c)
 		if err != nil {
 			return c, fmt.Errorf("reading logs: %w", err)
 		}
 		m.ExitCode, m.Logs = types.Int64Value(int64(c.State.ExitCode)), types.StringPointerValue(logs)
 		return c, nil
 	}
-}
-
-func (r *containerResource) connected(diags *diag.Diagnostics) bool {
-	if r.engine == nil {
-		diags.AddError("Unknown Docker Host", "The provider's host is not known yet. Apply what it depends on first, with -target.")
-	}
-	return r.engine != nil
-}
-
-func (m containerModel) subject() string {
-	if m.Name.IsNull() {
-		return "container " + m.ID.String()
-	}
-	return "container " + m.Name.String()
 }
 
 func nameValue(c inspection) types.String {

@@ -57,7 +57,7 @@ func (waiterProvider) Configure(ctx context.Context, req provider.ConfigureReque
 }
 
 func (waiterProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{func() resource.Resource { return &containerResource{} }}
+	return []func() resource.Resource{containerType.New}
 }
 
 func (waiterProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }

@@ -26,7 +26,7 @@ type containerModel struct {
 	ID       types.String   `tfsdk:"id"`
 	Name     types.String   `tfsdk:"name"`
 	Image    types.String   `tfsdk:"image"`
-	Command  types.List     `tfsdk:"command"`
+	Command  []string       `tfsdk:"command"`
 	Restart  types.String   `tfsdk:"restart"`
 	State    types.String   `tfsdk:"state"`
 	Status   types.String   `tfsdk:"status"`
@@ -38,18 +38,15 @@ type containerModel struct {
 // validName is the engine's own rule, without the leading slash that it would drop.
 var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`)
 
-func (r *containerResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	states := r.engine.states()
-	resp.Schema = schema.Schema{
+func containerSchema(ctx context.Context) schema.Schema {
+	states := new(engine).states() // No action runs here, so it needs no client.
+	return schema.Schema{
 		Description: "A Docker container with no network.",
 		Attributes: map[string]schema.Attribute{
 			"state":  states.StateAttribute(),
 			"status": states.StatusAttribute(),
 
-			"id": schema.StringAttribute{
-				Computed:      true,
-				PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
-			},
+			"id": schema.StringAttribute{Computed: true},
 			"name": schema.StringAttribute{
 				Optional:    true,
 				Computed:    true,
@@ -88,7 +85,7 @@ func (r *containerResource) Schema(ctx context.Context, _ resource.SchemaRequest
 	}
 }
 
-func (r *containerResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (containerResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var restart, state types.String
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("restart"), &restart)...)
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("state"), &state)...)

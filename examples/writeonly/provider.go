@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -11,9 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/lifecycle"
 )
 
-var errUnknownSettings = errors.New("the provider's settings are not known until apply")
+var errUnknownSettings = lifecycle.ErrUnknownSettings
 
 // clients has one for each server. A configuration may use only one of the two,
 // so a missing setting is an error when a resource needs it, and not before.
@@ -53,7 +53,7 @@ func (writeonlyProvider) Configure(ctx context.Context, req provider.ConfigureRe
 
 // Resources wraps the resources, which is what makes the rules in their schemas work.
 func (writeonlyProvider) Resources(context.Context) []func() resource.Resource {
-	return providerkit.Wrap(newBundleResource, newVaultUserResource)
+	return providerkit.Wrap(newBundleResource, vaultUsers.New)
 }
 
 func (writeonlyProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }

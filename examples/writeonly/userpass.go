@@ -10,6 +10,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	vault "github.com/hashicorp/vault/api"
+
+	"github.com/providerkit/providerkit/statemachine"
 )
 
 // userName matches the names that Vault takes.
@@ -70,21 +72,23 @@ func (u *userpass) write(ctx context.Context, name string, policies []string, pa
 	return err
 }
 
-func (u *userpass) policies(ctx context.Context, name string) ([]string, error) {
+type vaultUser struct{ policies []string }
+
+func (u *userpass) read(ctx context.Context, name string) (*vaultUser, error) {
 	route, err := u.route(name)
 	if err != nil {
 		return nil, err
 	}
-	user, err := u.client.Logical().ReadWithContext(ctx, route)
-	if err != nil || user == nil {
-		return nil, cmp.Or(err, errNotFound)
+	found, err := u.client.Logical().ReadWithContext(ctx, route)
+	if err != nil || found == nil {
+		return nil, cmp.Or(err, statemachine.ErrNotFound)
 	}
-	var policies []string
-	listed, _ := user.Data["token_policies"].([]any)
+	user := new(vaultUser)
+	listed, _ := found.Data["token_policies"].([]any)
 	for _, policy := range listed {
-		policies = append(policies, fmt.Sprint(policy))
+		user.policies = append(user.policies, fmt.Sprint(policy))
 	}
-	return policies, nil
+	return user, nil
 }
 
 func (u *userpass) delete(ctx context.Context, name string) error {

@@ -2,48 +2,63 @@ package main
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/providerkit/providerkit/lifecycle"
 	"github.com/providerkit/providerkit/planmodifiers"
 	"github.com/providerkit/providerkit/validators"
 	"github.com/providerkit/providerkit/writeonly"
 )
 
-type vaultUserResource struct{ vault *userpass }
+var vaultUsers = lifecycle.Resource[clients, vaultUserModel, *vaultUser]{
+	Name:   "vault_user",
+	Schema: vaultUserSchema,
+	IDs:    []string{"{name}"},
+	Lag:    -1, // Vault's reads are never behind its writes.
+
+	Create: writeVaultUser,
+	Update: writeVaultUser,
+	Get: func(ctx context.Context, c clients, m vaultUserModel) (*vaultUser, error) {
+		return c.vault.read(ctx, m.Name.ValueString())
+	},
+	Delete: func(ctx context.Context, c clients, m vaultUserModel) error {
+		return c.vault.delete(ctx, m.Name.ValueString())
+	},
+	Store: func(_ context.Context, user *vaultUser, m *vaultUserModel) diag.Diagnostics {
+		m.Policies = slices.Compact(slices.Sorted(slices.Values(user.policies))) // A set may have no repeats.
+		return nil
+	},
+}
+
+// writeVaultUser has no answer to return, since Vault gives none.
+func writeVaultUser(ctx context.Context, c clients, change lifecycle.Change[vaultUserModel]) (*vaultUser, error) {
+	m := change.Want
+	return nil, c.vault.write(ctx, m.Name.ValueString(), m.Policies, m.PasswordWO.ValueString())
+}
 
 type vaultUserModel struct {
 	ID                types.String `tfsdk:"id"`
 	Name              types.String `tfsdk:"name"`
 	Policies          []string     `tfsdk:"policies"`
-	PasswordWO        types.String `tfsdk:"password_wo"` // always null: see writeonly.Get
+	PasswordWO        types.String `tfsdk:"password_wo"` // null, unless it is to be sent
 	PasswordWOVersion types.Int64  `tfsdk:"password_wo_version"`
 }
 
-func newVaultUserResource() resource.Resource { return &vaultUserResource{} }
-
-func (*vaultUserResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_vault_user"
-}
-
-func (*vaultUserResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func vaultUserSchema(context.Context) schema.Schema {
+	return schema.Schema{
 		Description: "A user of Vault's userpass method. Its password is sent when it changes, or when password_wo_version does if you set that.",
 		Attributes: map[string]schema.Attribute{
-			"id": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{
-				stringplanmodifier.UseStateForUnknown(),
-			}},
+			"id": schema.StringAttribute{Computed: true},
 
 			// Vault ignores the case of names and policies, and does not tell [] from no policies.
 			"name": schema.StringAttribute{
@@ -69,76 +84,4 @@ func (*vaultUserResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 			"password_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
 		},
 	}
-}
-
-func (r *vaultUserResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	if c, configured := req.ProviderData.(clients); configured {
-		r.vault = c.vault
-	}
-}
-
-func (r *vaultUserResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var m vaultUserModel
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
-	password, diags := writeonly.Get[string](ctx, req, path.Root("password_wo"))
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() {
-		return
-	}
-	if err := r.vault.write(ctx, m.Name.ValueString(), m.Policies, password.Reveal()); err != nil {
-		resp.Diagnostics.AddError("Cannot Create Vault User", err.Error())
-		return
-	}
-	m.ID = m.Name
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-}
-
-func (r *vaultUserResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var m vaultUserModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() {
-		return
-	}
-	switch policies, err := r.vault.policies(ctx, m.ID.ValueString()); {
-	case errors.Is(err, errNotFound):
-		resp.State.RemoveResource(ctx)
-	case errors.Is(err, errUnknownSettings):
-		resp.Diagnostics.AddWarning("Vault User Not Refreshed", err.Error())
-	case err != nil:
-		resp.Diagnostics.AddError("Cannot Read Vault User", err.Error())
-	default:
-		m.Name = m.ID
-		m.Policies = slices.Compact(slices.Sorted(slices.Values(policies))) // A set may have no repeats.
-		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-	}
-}
-
-func (r *vaultUserResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var m vaultUserModel
-	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
-	password, diags := writeonly.Get[string](ctx, req, path.Root("password_wo"))
-	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() {
-		return
-	}
-	var newPassword string
-	if password.Changed() {
-		newPassword = password.Reveal()
-	}
-	if err := r.vault.write(ctx, m.ID.ValueString(), m.Policies, newPassword); err != nil {
-		resp.Diagnostics.AddError("Cannot Update Vault User", err.Error())
-		return
-	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-}
-
-func (r *vaultUserResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var m vaultUserModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() {
-		return
-	}
-	if err := r.vault.delete(ctx, m.ID.ValueString()); err != nil {
-		resp.Diagnostics.AddError("Cannot Delete Vault User", err.Error())
-	}
-}
-
-func (*vaultUserResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }
