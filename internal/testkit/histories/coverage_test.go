@@ -22,6 +22,7 @@ func TestDefaultRunDrawsEverything(t *testing.T) {
 		{string(single), string(keyedList), string(keyedSet), "Layout: " + string(mapped), string(positional), "Block"},
 		{string(reverts), string(drifts), string(vanishes), string(failsEarly), string(failsLate), string(savesPlan), "local.later"},
 		{string(crashesEarly), string(crashesLate), string(replaces), string(imports), string(moves), string(older)},
+		{string(sendsPlan), string(sendsDifference)},
 	} {
 		for _, word := range group {
 			if !strings.Contains(all.String(), word) {

@@ -6,6 +6,9 @@
 // the warnings, the error, the server's object and the new state. One run of the CLI
 // takes dozens of histories a step further.
 //
+// Two histories in three are by a careless author (careless_test.go), who sends req.Plan or its
+// difference from req.State, and writes only the framework's own modifiers beside the rules.
+//
 // # When a history fails
 //
 // The test cuts it down to its fewest steps, fields and events, and prints the seed

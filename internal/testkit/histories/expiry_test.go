@@ -47,7 +47,4 @@ func (f *expiry) widen(s *site) {
 	if !f.Kept || s.prior[f.id] == nil {
 		s.makeUnknown(f.id)
 	}
-	if !f.Kept && s.byAuthor {
-		s.open = authorsOwnChange
-	}
 }

@@ -105,8 +105,8 @@ func draw(seed uint64, number, steps int, can features) history {
 	d := &dice{rand.New(rand.NewPCG(seed, uint64(number))), can}
 	root := &scope{drawn: basicFields()}
 	root.keepsEmpty = d.chance(6)
-	h := history{number: number, everywhere: root.keepsEmpty, naming: naming{salt: d.Uint32()}, fields: root.fields(d, 2+d.IntN(3))}
-	for w := newWorld(h.fields); len(h.steps) < steps; {
+	h := history{number: number, everywhere: root.keepsEmpty, naming: naming{author: authors[number%len(authors)], salt: d.Uint32()}, fields: root.fields(d, 2+d.IntN(3))}
+	for w := newWorld(h); len(h.steps) < steps; {
 		s := d.step(w, len(h.steps) == 0)
 		if next := w.clone(); next.take(s).open == "" {
 			w, h.steps = next, append(h.steps, s)

@@ -116,7 +116,7 @@ func TestDrawnSchemasLoad(t *testing.T) {
 func TestModelConverges(t *testing.T) {
 	for number := range 300 {
 		h := draw(*seed, number, length, features{writeOnly: true, moves: true})
-		w := newWorld(h.fields)
+		w := newWorld(h)
 		for i, s := range h.steps {
 			sc := w.take(s)
 			excused := sc.want.failure != "" || sc.older || slices.ContainsFunc(sortedKeys(sc.want.warnings), func(said string) bool {

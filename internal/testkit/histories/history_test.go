@@ -160,6 +160,9 @@ func (h history) String() string {
 	if h.everywhere {
 		all.WriteString("  Everywhere(KeepEmpty())\n")
 	}
+	if h.naming.author != careful {
+		fmt.Fprintf(&all, "  by %s\n", h.naming.author)
+	}
 	last := ""
 	for i, sc := range h.scripts() {
 		fmt.Fprintf(&all, "step %d (%s):\n", i+1, sc.want.action)

@@ -121,5 +121,11 @@ func (tr *trial) disagreement() (aspect, detail string) {
 	if aspect != "" && tr.errors != nil && tr.got.failure != want.failure {
 		detail += "\n  errors: " + strings.Join(tr.errors, "\n  ")
 	}
+	if aspect == "" && tr.given != nil && want.failure == "" {
+		tr.given.before, tr.given.after = want.refreshed, want.state
+		if faults := tr.given.faults(tr.fields); faults != nil {
+			return "the difference", strings.Join(faults, "\n")
+		}
+	}
 	return aspect, detail
 }

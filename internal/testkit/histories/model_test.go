@@ -10,6 +10,7 @@ import (
 // A world is all that the model knows between two steps.
 type world struct {
 	fields          []field
+	author          author
 	config, applied object // now, and at the last apply that succeeded
 	server          server
 	state           object
@@ -21,8 +22,8 @@ type world struct {
 	reads           int // since the record was lost
 }
 
-func newWorld(fields []field) *world {
-	return &world{fields: fields, config: bare(fields), applied: bare(fields), notes: map[string]note{}}
+func newWorld(h history) *world {
+	return &world{fields: h.fields, author: h.naming.author, config: bare(h.fields), applied: bare(h.fields), notes: map[string]note{}}
 }
 
 func (w *world) clone() *world {
@@ -68,7 +69,7 @@ type outcome struct {
 }
 
 func (h history) scripts() (all []script) {
-	w := newWorld(h.fields)
+	w := newWorld(h)
 	for _, s := range h.steps {
 		all = append(all, w.take(s))
 	}
@@ -183,7 +184,7 @@ func newSite(c *call, prior object) *site {
 }
 
 func (w *world) begin(prior object) *site {
-	c := &call{origin: w.origin, reads: w.reads, notes: maps.Clone(w.notes), warnings: warnings{}}
+	c := &call{author: w.author, origin: w.origin, reads: w.reads, notes: maps.Clone(w.notes), warnings: warnings{}}
 	if prior == nil {
 		c.origin, c.notes = created, map[string]note{}
 	}

@@ -82,7 +82,10 @@ func (f *pair) refresh(s *site) {
 		s.remember(f.id, note{filled: true})
 	case request == nil && before == nil && f.Mode != optional && !f.Replaces && !f.Shared:
 		request = now
-	case !seen, f.owned(s.answer), f.Same.alike(before, now) && !f.owned(s.prior), f.satisfies(request, now):
+	case !seen, f.owned(s.answer), f.satisfies(request, now):
+	case s.note(f.id).owed:
+		request = f.corrected(request, now, f.unmet(request, now))
+	case f.Same.alike(before, now) && !f.owned(s.prior):
 	case f.Shared:
 		moved := slices.DeleteFunc(f.unmet(request, now), func(key string) bool { return f.members(before)[key] == f.members(now)[key] })
 		request = f.corrected(request, now, moved)
@@ -94,7 +97,7 @@ func (f *pair) refresh(s *site) {
 	}
 	n := s.note(f.id)
 	s.state[f.id], s.state[f.twin()] = f.claimed(request, now, n.unsure), now
-	n.seen, n.unsure = true, nil
+	n.seen, n.unsure, n.owed = true, nil, false
 	s.remember(f.id, n)
 }
 
@@ -208,14 +211,18 @@ func (f *pair) joined(request any, others dict) any {
 }
 
 func (f *pair) applied(s *site) {
-	request, effective := s.plan[f.id], s.answer[f.twin()]
+	request, effective, owed := s.plan[f.id], s.answer[f.twin()], false
 	s.state[f.twin()] = s.kept(f.twin(), f.id)
 	switch {
 	case request == unknown && f.Shared:
 		request = nil
 	case request == unknown:
 		request = effective
-	case f.follows(s), f.satisfies(request, effective), f.owned(s.plan), f.OnOverride == pm.Ignore, s.older:
+	case f.follows(s), f.satisfies(request, effective), f.owned(s.plan), s.older:
+	case f.movedUnasked(s):
+		s.warn(movedAnyway, f.id)
+		owed = true
+	case f.OnOverride == pm.Ignore:
 	case f.OnOverride == pm.Fail:
 		request, s.refused = f.corrected(request, effective, f.unmet(request, effective)), true
 	default:
@@ -225,7 +232,28 @@ func (f *pair) applied(s *site) {
 		s.warn(noEffect, f.id)
 	}
 	s.state[f.id] = request
-	s.remember(f.id, note{seen: true})
+	s.remember(f.id, note{seen: true, owed: owed})
+}
+
+// has reports whether a server that is sent the request is told nothing new.
+func (f *pair) has(request, effective any) bool {
+	return f.Same.alike(request, effective) || f.Shared && equal(f.members(request), f.members(effective))
+}
+
+// movedUnasked reports whether an update that need not have sent the request finds that it is no longer met.
+func (f *pair) movedUnasked(s *site) bool {
+	before, now := s.prior[f.twin()], s.answer[f.twin()]
+	sent := s.changes(f.id) && !f.has(s.request[f.id], before) || f.owned(s.prior)
+	if s.author == careful || s.fresh || sent || s.anyChanges(f.Inputs) || before == nil && !s.note(f.id).seen {
+		return false
+	}
+	if before == nil && s.prior[f.id] == nil {
+		s.open = "a null twin beside an unset request may never have been read"
+	}
+	if f.Shared {
+		return slices.ContainsFunc(f.unmet(s.plan[f.id], now), func(key string) bool { return f.members(before)[key] != f.members(now)[key] })
+	}
+	return !f.Same.alike(before, now)
 }
 
 func (f *pair) failed(s *site) {

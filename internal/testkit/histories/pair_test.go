@@ -79,7 +79,7 @@ func (f *pair) twin() string { return f.id + "_effective" }
 func (f *pair) attributes(n naming) []attribute {
 	options := slices.Concat(
 		when[pm.EffectiveOption](f.Declared, pm.DependsOn(n.paths(f.Inputs)...)),
-		when[pm.EffectiveOption](f.Replaces, pm.ReplaceOnChange()),
+		when[pm.EffectiveOption](n.replaceOnChange(f.Replaces), pm.ReplaceOnChange()),
 		when(f.OnOverride != 0, pm.OnOverride(f.OnOverride)),
 		when(f.Shared && f.Kind == textMap, pm.PerKey()),
 		when(f.Shared && f.Kind != textMap, pm.PerElement()),
@@ -93,8 +93,8 @@ func (f *pair) attributes(n naming) []attribute {
 		})),
 	)
 	return []attribute{
-		{id: f.id, kind: f.Kind, mode: f.Mode, sensitive: f.Sensitive, rules: f.Same.rules(f.Kind)},
-		{id: f.twin(), kind: f.Kind, mode: computed, sensitive: f.Sensitive, helper: true, rules: []any{pm.EffectiveOf(n.of(f.id), options...)}},
+		{id: f.id, kind: f.Kind, mode: f.Mode, sensitive: f.Sensitive, stock: n.requiresReplace(f.Replaces, f.Kind), rules: f.Same.rules(f.Kind)},
+		{id: f.twin(), kind: f.Kind, mode: computed, sensitive: f.Sensitive, helper: true, stock: n.useState(f.Kind), rules: []any{pm.EffectiveOf(n.of(f.id), options...)}},
 	}
 }
 

@@ -92,9 +92,7 @@ func (f *plain) propose(s *site) {
 
 func (f *plain) widen(s *site) {
 	if f.Filled && s.config[f.id] == nil {
-		if s.makeUnknown(f.id); s.byAuthor {
-			s.open = authorsOwnChange
-		}
+		s.makeUnknown(f.id)
 	}
 }
 
@@ -147,7 +145,7 @@ func newDerived(d *dice, sc *scope) field {
 }
 
 func (f *derived) attributes(n naming) []attribute {
-	return []attribute{{id: f.id, kind: f.Kind, mode: computed, rules: []any{pm.UseStateUnlessChanged(n.paths(f.Inputs)...)}}}
+	return []attribute{{id: f.id, kind: f.Kind, mode: computed, stock: n.useState(f.Kind), rules: []any{pm.UseStateUnlessChanged(n.paths(f.Inputs)...)}}}
 }
 
 func (f *derived) drift(d *dice, _ object) object {
@@ -172,10 +170,7 @@ type patch struct {
 	ByModifyPlan bool
 }
 
-const (
-	due              = "due"
-	authorsOwnChange = "an author who makes the only change has to say what else it makes unknown"
-)
+const due = "due"
 
 func newPatch(d *dice, sc *scope) field {
 	if sc.parent != nil || named(sc.drawn, "patch") != nil {
@@ -185,7 +180,7 @@ func newPatch(d *dice, sc *scope) field {
 }
 
 func (f *patch) attributes(naming) []attribute {
-	return []attribute{{id: f.id, kind: text, mode: computed}}
+	return []attribute{{id: f.id, kind: text, mode: computed, rules: []any{pm.ProviderOnly()}}} // So the resource has a rule.
 }
 
 func (f *patch) drift(*dice, object) object { return object{f.id: due} }
@@ -193,6 +188,5 @@ func (f *patch) store(w write)              { w.stored[f.id] = "done" }
 func (f *patch) widen(s *site)              { s.makeUnknown(f.id) }
 
 func (f *patch) propose(s *site) {
-	s.plan[f.id], s.byAuthor = s.prior[f.id], s.prior[f.id] == due
-	s.update = s.update || s.byAuthor
+	s.plan[f.id], s.update = s.prior[f.id], s.update || s.prior[f.id] == due
 }

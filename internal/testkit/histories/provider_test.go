@@ -57,7 +57,6 @@ type patched struct{ thing }
 func (r patched) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if state, _ := decode(req.State.Raw).(object); state["patch"] == due && !req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(r.naming.of("patch")), types.StringUnknown())...)
-		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(r.naming.of("etag")), types.Int64Unknown())...)
 	}
 }
 
@@ -96,7 +95,13 @@ func (r thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 }
 
 func (r thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	toSend := decode(planmodifiers.PlanToSend(ctx, req).Raw).(object)
+	toSend := decode(req.Plan.Raw).(object)
+	switch r.naming.author {
+	case careful:
+		toSend = decode(planmodifiers.PlanToSend(ctx, req).Raw).(object)
+	case sendsDifference:
+		r.given = &difference{plan: clone(toSend), state: decode(req.State.Raw).(object), server: clone(r.server.object), config: decode(req.Config.Raw).(object)}
+	}
 	request := requestOf(ctx, req, r.fields, r.naming, clone(toSend), path.Empty(), &resp.Diagnostics)
 	if r.savesPlan {
 		for _, a := range attributesOf(r.fields, r.naming) {

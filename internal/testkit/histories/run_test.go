@@ -31,6 +31,7 @@ type trial struct {
 	stateType tftypes.Type
 
 	got           outcome
+	given         *difference
 	leaks, errors []string
 	crashed       bool
 	plannedCreate bool

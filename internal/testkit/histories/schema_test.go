@@ -16,8 +16,10 @@ import (
 )
 
 // A naming turns the ids by which the model knows attributes into their names.
-// It puts letters in front, which shuffles their alphabetical order.
+// It puts letters in front, which shuffles their alphabetical order. It also says who
+// writes the schema, of which the attributes' ids and modes know nothing.
 type naming struct {
+	author
 	salt     uint32
 	reversed bool
 }

@@ -88,7 +88,7 @@ func newSecret(d *dice, sc *scope) field {
 func (f *secret) attributes(n naming) []attribute {
 	options := slices.Concat(
 		when(f.OmitUnchanged, pm.OmitUnchanged()),
-		when[pm.SecretOption](f.Replaces, pm.ReplaceOnChange()),
+		when[pm.SecretOption](n.replaceOnChange(f.Replaces), pm.ReplaceOnChange()),
 		when(f.Checked, pm.CheckAgainst(n.of(f.id), sameEnding)),
 		when(f.OnlyIf != "", pm.OnlyIf(n.of(f.OnlyIf), types.Bool.ValueBool)),
 		when(f.Hiding == partly, pm.OnlyMasked(func(answer string) bool { return strings.HasPrefix(answer, "*") })),
@@ -97,7 +97,7 @@ func (f *secret) attributes(n naming) []attribute {
 	if f.Public {
 		rule = pm.Preserve(options...)
 	}
-	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: !f.Public, rules: append(f.Same.rules(f.Kind), rule)}}
+	return []attribute{{id: f.id, kind: f.Kind, mode: optional, sensitive: !f.Public, stock: n.requiresReplace(f.Replaces, f.Kind), rules: append(f.Same.rules(f.Kind), rule)}}
 }
 
 func (f *secret) edit(d *dice, _ object) object {

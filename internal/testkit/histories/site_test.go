@@ -22,7 +22,7 @@ type note struct {
 	seen      bool // a twin that the rule has seen
 	masked    bool // the API masks an entry that state lacks
 	filled    bool // a request that FillOnImport stored
-	owed      bool // a rotation that failed
+	owed      bool // a rotation that failed, or a request that moved during an update
 	unsure    dict // the shared members that a failed Update tried to add
 	passed    bool // an apply has gone by with a write-only value that it did not record
 	counted   bool // the version in state is KeepVersion's, and not the user's
@@ -35,6 +35,7 @@ type note struct {
 
 // A call is one Read, or one plan with its apply, as the model sees it.
 type call struct {
+	author author
 	origin origin
 	notes  map[string]note // by address
 	reads  int             // since the record was lost
@@ -42,7 +43,6 @@ type call struct {
 	older  bool // a release without rules makes the call
 
 	update, replace bool // a rule asks for it
-	byAuthor        bool // ModifyPlan asks for an update
 	widened         bool
 	warnings        warnings
 	refused         bool   // a rule fails the apply

@@ -50,7 +50,7 @@ func (f *tracked) tampered() string { return f.id + "_tampered" }
 
 func (f *tracked) attributes(n naming) []attribute {
 	options := slices.Concat(
-		when(f.Replaces, writeonly.ReplaceOnChange()),
+		when(n.replaceOnChange(f.Replaces), writeonly.ReplaceOnChange()),
 		when(f.AssumeSent, writeonly.AssumeSent()),
 		when(f.KeepVersion, writeonly.KeepVersion()),
 		when(f.HighEntropy, writeonly.HighEntropy()),
@@ -59,7 +59,7 @@ func (f *tracked) attributes(n naming) []attribute {
 	)
 	return slices.Concat(
 		[]attribute{
-			{id: f.id, kind: f.Kind, mode: optional, writeOnly: true, rules: []any{writeonly.TrackChanges(n.of(f.version()), options...)}},
+			{id: f.id, kind: f.Kind, mode: optional, writeOnly: true, stock: n.requiresReplace(f.Replaces, f.Kind), rules: []any{writeonly.TrackChanges(n.of(f.version()), options...)}},
 			{id: f.version(), kind: f.VersionKind, mode: f.Version, helper: true},
 		},
 		when(f.Supersedes, attribute{id: f.old(), kind: text, mode: optional, sensitive: true}),
