@@ -26,8 +26,8 @@
 //		}},
 //	}
 //
-// Second, write plain Create, Read and Update methods that store what the API
-// answered. In Update, take the values to send from planmodifiers.PlanToSend.
+// Second, write plain Create, Read and Update methods that send the plan
+// and store what the API answered.
 //
 // Third, return the resource through [Wrap], which runs the rules:
 //

@@ -36,10 +36,10 @@ import (
 // each Sensitive or write-only attribute by "(redacted)", however its special
 // characters were escaped, and in base64.
 //
-// With rules, your ModifyPlan and the plan modifiers of Computed attributes may run
-// twice for one plan, so they should have no side effects. ModifyPlan sees values
-// that rules keep, such as an effective value, as still having their prior value:
-// they become unknown afterwards, if their inputs have changed.
+// With rules, Update's req.Plan is what to send, and req.State differs from it only where the
+// server has to be told. resp.State begins as the state that is stored. If your ModifyPlan or a
+// plan modifier makes the only change, Computed values become unknown as in any other update.
+// For that they may run several times in one plan, so they should have no side effects.
 //
 // Wrap forwards every optional interface that the framework looks for, so it may sit
 // inside or outside a wrapper of your own. One that is outside must pass on

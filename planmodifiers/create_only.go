@@ -100,6 +100,7 @@ func (c createOnly) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 	}
 	if edited {
 		out.Replace = []*attribute{in.Attribute}
+		warnIfBlind(&out, in)
 	}
 	return out
 }

@@ -2,9 +2,9 @@
 // as it got them.
 //
 // A [Rule] goes into the PlanModifiers of an attribute, at any depth. The resource's
-// own code stays plain: it stores what the API answered. Return the resource through
-// providerkit.Wrap, which runs the rules. In Update, take the values to send from
-// [PlanToSend], and for a PATCH request ask [Changed] which of them to send.
+// own code stays plain: it sends req.Plan, or in a PATCH request what differs from req.State,
+// and stores what the API answered. Return the resource through providerkit.Wrap, which runs
+// the rules. [Changed] gives an update mask.
 //
 // # Which rule
 //
@@ -22,6 +22,7 @@
 //	never returns a value that is no secret          Preserve
 //	needs a secret only to create the object         CreateOnly
 //	issues a credential that expires                 ReplaceBefore
+//	is never sent the value, as with force_destroy   ProviderOnly
 //
 // # Equivalences
 //
@@ -69,12 +70,9 @@
 // and that rule has the last word over other plan modifiers.
 //
 // Inside a list or set, such a rule needs a way to recognise each element: put
-// [KeyedBy] on the list or set, or [ByPosition] on a list. A rule inside a null object
-// does not run. So if the API leaves out the whole object that holds a secret, put
-// the rule on that object, or have Read keep it.
+// [KeyedBy] on the list or set, or [ByPosition] on a list.
 //
-// RequiresReplace on a request or a secret would destroy an imported object, so use
-// [ReplaceOnChange]. RequiresReplace also fires whenever a rule makes a value unknown,
-// be it on that attribute or on an object around it. So put it on the attributes that
-// users set, or on one that is also Computed, use RequiresReplaceIfConfigured.
+// The framework's own modifiers may stand beside a rule, or on an object around it.
+// RequiresReplace then replaces the object only for a real edit, as [ReplaceOnChange]
+// describes, and never for an import or for a value that a rule has made unknown.
 package planmodifiers

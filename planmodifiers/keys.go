@@ -34,8 +34,7 @@ import (
 // element in the result of an apply, so there it is left out, with a warning. If the
 // server always adds some, give the list a twin with [EffectiveOf] and [PerElement].
 //
-// Other plan modifiers inside the list still pair by position: write
-// [UseStateUnlessChanged] with no inputs in place of UseStateForUnknown.
+// UseStateForUnknown inside the list goes by the key too. Other plan modifiers still pair by position.
 func KeyedBy(name string, more ...string) Rule {
 	names := append([]string{name}, more...)
 	return rule.Declaration{

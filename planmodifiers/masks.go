@@ -70,6 +70,15 @@ func holdsConfigured(in rule.Input) bool {
 	return in.Origin.Adopted() && (in.Entry.Applied || value.Equal(in.Config, in.Plan))
 }
 
+// warnIfBlind is for a replacement over a prior value that Read has given nothing to compare with.
+func warnIfBlind(out *rule.Outcome, in rule.Input) {
+	if in.Shown != nil && in.Shown.IsNull() {
+		out.Warn(in.Attribute, "Replacing Over an Unchecked Value",
+			"%s differs from the value in state, which the API cannot confirm. If you have not edited it, an earlier release of the provider "+
+				"stored a placeholder there. To keep the object then, remove it from state and import it.", in.Address())
+	}
+}
+
 // withoutMasks returns a prior value without what the author calls a mask, and whether there was none.
 func withoutMasks(prior tftypes.Value, masked func(string) bool) (_ tftypes.Value, whole bool) {
 	if holdsMask(prior, masked) {

@@ -35,6 +35,8 @@ func TestObjectThatTheAPILeavesOut(t *testing.T) {
 	first := api(attributes{"auth": story.Single(attributes{"password": field(str, "OS", pm.CreateOnly())}, "O")}, story.Omits("auth"))
 	first.Style = cloudtest.SendsDifference
 
+	failing := api(attributes{"auth": story.List(attributes{"password": field(str, "OS", pm.CreateOnly())}, "O", pm.ByPosition())}, story.Omits("auth"))
+
 	all := story.AtDepth(stories{
 		"its secret stays": {Cloud: single(), Steps: steps{
 			{Config: a, Plans: creates, State: a},
@@ -44,6 +46,11 @@ func TestObjectThatTheAPILeavesOut(t *testing.T) {
 		"one with something visible is really lost": {Cloud: single(), Steps: steps{
 			{Config: named, Plans: creates},
 			{Console: "auth = null", Plans: updates, Read: "auth = null", Server: named},
+		}},
+		"and so is one that the API used to return": {Cloud: api(attributes{"auth": story.Single(auth, "O")}, story.In("auth", story.Masks("password"))), Steps: steps{
+			{Config: a, Plans: creates},
+			{Plans: nothing},
+			{Console: "auth = null", Plans: updates, Server: a},
 		}},
 		"with a past": {Cloud: single(), Steps: steps{
 			{Config: a, Seed: a, Plans: updates, Sent: a},
@@ -61,6 +68,11 @@ func TestObjectThatTheAPILeavesOut(t *testing.T) {
 			{Config: unset, Plans: creates},
 			{Console: "login = null", Plans: nothing, State: `login = { key = "k" }`},
 			{Config: edited, Plans: updates, State: `login = { key = "k" }`},
+		}},
+		"one that a failed Update added is sent again": {Cloud: failing, Steps: steps{
+			{Config: unset, Plans: creates},
+			{Config: `auth = [{ password = "a" }]`, Fault: cloudtest.BeforeWrite | cloudtest.SavedPlan, Plans: updates},
+			{Plans: updates, Server: `auth = [{ password = "a" }]`},
 		}},
 		"an imported one is not cleared": {Cloud: first, Steps: steps{{Config: a, Seed: a, Plans: updates, Changed: "-", Server: a, State: a}}},
 	})

@@ -39,7 +39,7 @@ func TestPreserve(t *testing.T) {
 		"older, moved and crashed": {Cloud: image(), Steps: steps{
 			{Config: one, Old: true, Plans: creates},
 			{Move: true, Plans: nothing},
-			{Config: two, Crash: true, Plans: replaces},
+			{Config: two, Crash: true, Plans: replaces, Says: blind},
 		}},
 		"imported, with a failure and an unknown value": {Cloud: image(), Steps: steps{
 			{Config: one, Seed: one, Fault: cloudtest.BeforeWrite | cloudtest.SavedPlan, Plans: updates, Says: adopted},

@@ -55,6 +55,7 @@ func (p *preserved) decide(ctx context.Context, in rule.Input) (out rule.Outcome
 	switch {
 	case replaces(ctx, in) || in.Entry.Status == record.Drifted:
 		out.Replace = []*attribute{in.Attribute}
+		warnIfBlind(&out, in)
 	case edited:
 		summary := "Value Adopted Unchecked"
 		if in.Sensitive {

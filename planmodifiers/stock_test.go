@@ -25,7 +25,7 @@ import (
 	"github.com/providerkit/providerkit/writeonly"
 )
 
-const unchecked = "Secret Adopted Unchecked"
+const unchecked, blind = "Secret Adopted Unchecked", "Replacing Over an Unchecked Value"
 
 func TestStockModifiersBesideRules(t *testing.T) {
 	always, useState := stringplanmodifier.RequiresReplace(), stringplanmodifier.UseStateForUnknown()
@@ -143,8 +143,8 @@ func TestSecretFromAnOlderRelease(t *testing.T) {
 	storedTheAnswer := steps{{Config: a, Old: true, Plans: creates}, {Naive: true, Fault: cloudtest.BeforeWrite, Plans: updates}}
 	then := func(more ...story.Step) steps { return append(storedTheAnswer[:2:2], more...) }
 	adopts := then(story.Step{Config: a, Plans: updates, Says: unchecked, Changed: "-", State: a}, story.Step{Config: b, Plans: replaces})
-	editOf := func(old string) steps {
-		return steps{{Config: old, Old: true, Plans: creates}, {Config: b, Plans: replaces}}
+	editOf := func(old, says string) steps {
+		return steps{{Config: old, Old: true, Plans: creates}, {Config: b, Plans: replaces, Says: says}}
 	}
 	signsIn := secret(fixed, odd)
 	signsIn.Wrap = func(f func() resource.Resource) func() resource.Resource {
@@ -153,12 +153,12 @@ func TestSecretFromAnOlderRelease(t *testing.T) {
 
 	all := story.AtDepth(stories{
 		"an unusual mask replaces nothing":        {NotIn: "set", Cloud: secret(fixed, odd), Steps: adopts},
-		"a real edit replaces":                    {Cloud: secret(fixed, odd), Steps: editOf(a)},
-		"also of a secret that looks like a mask": {Cloud: secret(fixed, story.Omits("token")), Steps: editOf(`token = "xxxx***"`)},
+		"a real edit replaces":                    {Cloud: secret(fixed, odd), Steps: editOf(a, "")},
+		"also of a secret that looks like a mask": {Cloud: secret(fixed, story.Omits("token")), Steps: editOf(`token = "xxxx***"`, blind)},
 	})
 	maps.Copy(all, stories{
 		"a mask that is never the same": {Cloud: secret(fixed, salted), Steps: adopts},
-		"a Read that needs the secret":  {Cloud: signsIn, Steps: editOf(a)},
+		"a Read that needs the secret":  {Cloud: signsIn, Steps: editOf(a, blind)},
 		"a mask is no edit of a create-only secret": {Cloud: secret(pm.CreateOnly(), odd), Steps: then(
 			story.Step{Config: a, Plans: updates, Changed: "-", State: a},
 			story.Step{Config: b, Plans: nothing, Says: "Create-Only Value Changed"},

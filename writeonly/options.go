@@ -21,8 +21,8 @@ type option func(*options)
 func (f option) apply(o *options) { f(o) }
 
 // ReplaceOnChange replaces the resource when the secret is known to have
-// changed, or is unknown at plan time. RequiresReplace never fires on a write-only
-// attribute.
+// changed, or is unknown at plan time. RequiresReplace on the attribute, or on one
+// around it, stands for this option.
 //
 // Where the secret that the object has is not known, as after import, the object
 // is updated instead. If Update does not ask for the value then, because the API
@@ -58,10 +58,10 @@ func AssumeSent() TrackOption {
 // In a list with ByPosition a new value may be another element's, so there every Read
 // but an import's does the same.
 // If the ordinary attribute has a Default, that stands for no value, and is null in
-// planmodifiers.PlanToSend for a user of the write-only one.
+// Update's plan for a user of the write-only one.
 //
-// A plan that sets both is refused. Do not put RequiresReplace on the ordinary one,
-// which would fire on its removal.
+// A plan that sets both is refused. RequiresReplace on the ordinary one does not
+// fire for its removal.
 func Supersedes(sibling string) TrackOption {
 	return option(func(o *options) { o.supersedes = sibling })
 }

@@ -39,8 +39,7 @@ const trackChanges = "TrackChanges"
 //
 // A version left to the provider is automatic. It is only the visible sign of an
 // update: unknown in each one, and null afterwards, unless you choose [KeepVersion].
-// So it may have no plan modifiers, and RequiresReplace on an object around it would
-// fire in every update. Several write-only attributes may name one version.
+// So it may have no plan modifiers. Several write-only attributes may name one version.
 //
 //   - Create and replace send the value.
 //   - A null value, which is also what ignore_changes gives, sends and clears

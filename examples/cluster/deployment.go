@@ -58,9 +58,9 @@ func (r *deploymentResource) Read(ctx context.Context, req resource.ReadRequest,
 }
 
 func (r *deploymentResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	// Unlike req.Plan, this has the sizes that the autoscaler chose, and the disks as they have grown.
+	// The plan has the sizes that the autoscaler chose, and the disks as they have grown.
 	var m deploymentModel
-	resp.Diagnostics.Append(planmodifiers.PlanToSend(ctx, req).Get(ctx, &m)...)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
 	request := m.request(ctx, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return

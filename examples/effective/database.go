@@ -102,10 +102,9 @@ func (r *databaseResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func (r *databaseResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	// Unlike req.Plan, this has the size to which the disk has grown, and the server's own labels.
-	plan := planmodifiers.PlanToSend(ctx, req)
+	// The plan has the size to which the disk has grown, and the server's own labels.
 	var m databaseModel
-	if resp.Diagnostics.Append(plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
 	var db database

@@ -97,10 +97,9 @@ func (r *connectorResource) Read(ctx context.Context, req resource.ReadRequest, 
 }
 
 func (r *connectorResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	// Unlike req.Plan, this has no bootstrap_creds, and has api_key only if it changed.
-	plan := planmodifiers.PlanToSend(ctx, req)
+	// The plan has no bootstrap_creds here, and has api_key only if it changed.
 	var m connectorModel
-	if resp.Diagnostics.Append(plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
 	var c connector

@@ -107,7 +107,7 @@ func (r *hostKeyResource) Read(ctx context.Context, req resource.ReadRequest, re
 
 func (r *hostKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var m hostKeyModel
-	if resp.Diagnostics.Append(planmodifiers.PlanToSend(ctx, req).Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
 	var k hostKey

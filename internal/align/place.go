@@ -32,6 +32,9 @@ func (o *Object) Place(a *schematree.Attribute) Place {
 		if o.tree.planning {
 			p.Plan = p.Value
 		}
+		if o.Unmatched && !a.Configurable() {
+			p.Config = tftypes.Value{} // The plan stands in for the configuration, but no user can have set this.
+		}
 		return p
 	}
 	if !a.Within(o.Of) {

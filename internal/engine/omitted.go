@@ -26,17 +26,44 @@ func (c *call) restoreOmitted(applied bool) {
 		if applied && (p.Plan.IsKnown() || wasConfigured(p.Attribute, p.Prior)) {
 			model = p.Plan
 		}
-		switch answered := len(objectsIn(p.Attribute, p.Value)) > 0; {
-		case answered && !c.reading && p.Plan.IsNull() && c.unwritten(p):
-			p.Set(tftypes.Value{}) // Update has stored the plan that it was given to send.
-		case answered, len(objectsIn(p.Attribute, model)) == 0:
-		case !c.visible(p.Attribute, model):
-			p.Set(value.WithoutUnknowns(model))
+		switch {
+		case len(objectsIn(p.Attribute, p.Value)) > 0:
+			c.checkAnswered(p, applied)
+		case len(objectsIn(p.Attribute, model)) == 0:
 		case !p.Configurable() && p.Nesting == schematree.Single:
 			p.Set(c.onlyHidden(p.Attribute, model)) // No plan could bring a generated secret back.
+		case c.visible(p.Attribute, model), c.reading && slices.Contains(c.record.Answered, p.String()):
+		default:
+			p.Set(value.WithoutUnknowns(model))
+			c.noteAnswered(p.Attribute, false)
 		}
 		return true
 	})
+}
+
+// checkAnswered is for an object that the author's code has stored.
+func (c *call) checkAnswered(p align.Place, applied bool) {
+	switch {
+	case !c.reading && p.Plan.IsNull() && c.unwritten(p):
+		p.Set(tftypes.Value{}) // Update has stored the plan that it was given to send.
+	case c.visible(p.Attribute, p.Value):
+	case c.reading && !value.Equal(p.Prior, p.Value):
+		c.noteAnswered(p.Attribute, true) // A Read that keeps the prior object would prove nothing.
+	case !c.reading && !applied && !c.prior.IsNull() && p.Configurable() && len(objectsIn(p.Attribute, p.Prior)) == 0:
+		p.Set(p.Prior) // The server may lack what a failed Update has added, and no Read could tell.
+	}
+}
+
+// noteAnswered records whether the API returns such an object when all in it is hidden.
+func (c *call) noteAnswered(a *attribute, returns bool) {
+	name := a.String()
+	if slices.Contains(c.record.Answered, name) == returns {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(c.record.Answered), func(other string) bool { return other == name })
+	if c.record.Answered, c.dirty = others, true; returns {
+		c.record.Answered = append(others, name)
+	}
 }
 
 // visible reports whether an API that has the value would show any of it.

@@ -61,7 +61,7 @@ func (p *planner) keepByKey() {
 		return
 	}
 	p.tree.Walk(func(place align.Place) bool {
-		if p.keptByKey[place.Attribute] && place.Volatile() && !place.In.Unmatched {
+		if p.keptByKey[place.Attribute] && place.Volatile() && (!place.In.Unmatched || place.Added && p.Relations[place.Element()].Keys != nil) {
 			p.renew(place)
 		}
 		return p.keyed[place.Attribute] || p.inKeyed(place.Attribute)

@@ -40,6 +40,9 @@ type Record struct {
 	Imported bool `json:"imported,omitempty"`
 	// Moved says that the object came from another resource type.
 	Moved bool `json:"moved,omitempty"`
+	// Answered names, as in the schema, the objects that the API has been seen to return although
+	// all in them was hidden. If it then leaves one out, the server has lost it.
+	Answered []string `json:"answered,omitempty"`
 	// Entries are by address, such as users["alice"].password_wo.
 	Entries map[string]Entry `json:"attributes,omitempty"`
 }
@@ -166,7 +169,7 @@ func (e Entry) valid() bool {
 
 // Encode returns the record as it is stored, or nil if it says nothing.
 func (r Record) Encode() ([]byte, error) {
-	if !r.Created && !r.Imported && !r.Moved && len(r.Entries) == 0 {
+	if !r.Created && !r.Imported && !r.Moved && len(r.Answered)+len(r.Entries) == 0 {
 		return nil, nil
 	}
 	r.Version = version

@@ -56,6 +56,9 @@ func (f *nest) refresh(s *site) {
 	} else if _, ruleless := f.canonical(s.prior[f.id]); f.Same.Empty && f.Layout == single && s.answer[f.id] == nil && !ruleless {
 		s.open = "to KeepEmpty, an object that is gone may look like one whose secrets the API leaves out"
 	}
+	if prior := f.elements(s.prior[f.id]); len(answered) == 0 && len(prior) > 0 && f.showsNothing(prior) {
+		s.open = "an object with nothing visible in it is lost only if the API has been seen to return it"
+	}
 	if f.Layout == positional && f.shiftsASpelling(f.elements(s.prior[f.id]), answered) {
 		s.open = "the docs do not say whether the user's spelling follows an element that shifts"
 	}
@@ -69,6 +72,25 @@ func (f *nest) refresh(s *site) {
 	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
 		s.state[f.id] = nil // It held nothing but masks.
 	}
+}
+
+// showsNothing reports whether an API might leave the elements out, because it hides all that is in them.
+func (f *nest) showsNothing(elements []element) bool {
+	return (f.Layout == single || f.Layout == positional) && !slices.ContainsFunc(elements, func(e element) bool {
+		return slices.ContainsFunc(f.fields, func(inner field) bool {
+			switch inner := inner.(type) {
+			case *nest:
+				return len(inner.elements(e.object[inner.id])) > 0 && !inner.showsNothing(inner.elements(e.object[inner.id]))
+			case *equivalent:
+				return !isEmpty(inner.Same.canonical(e.object[inner.id]))
+			case *pair:
+				return !isEmpty(inner.Same.canonical(e.object[inner.twin()]))
+			case *plain, *derived, *expiry:
+				return !isEmpty(e.object[inner.name()])
+			}
+			return false
+		})
+	})
 }
 
 // shiftsASpelling reports whether a value that has drifted is another element's, respelled.
@@ -164,6 +186,9 @@ func (f *nest) applied(s *site) {
 }
 
 func (f *nest) failed(s *site) {
+	if saved := f.elements(s.state[f.id]); len(saved) > 0 && len(f.elements(s.prior[f.id])) == 0 && f.showsNothing(saved) {
+		s.open = "a failed Update keeps no new object that Read could not confirm"
+	}
 	for _, child := range s.children[f.id] {
 		if saved, _ := f.find(s.state[f.id], child.key); saved != nil {
 			child.state = saved

@@ -180,7 +180,9 @@ func (f *secret) propose(s *site) {
 	case f.unseen(s) && (s.adopted() || s.note(f.id).masked) && s.note(f.id).status != drifted:
 		s.warn(map[bool]string{false: adoptedSecret, true: adoptedValue}[f.Public], f.id)
 	default:
-		s.replace = true
+		if s.replace = true; s.adopted() {
+			s.warn(replacedBlind, f.id) // It may be said, as may all else of an object that is replaced.
+		}
 	}
 }
 

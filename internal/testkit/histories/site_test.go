@@ -113,6 +113,7 @@ const (
 	takenOnTrust  = "Secret Taken On Trust"
 	adoptedSecret = "Secret Adopted Unchecked"
 	adoptedValue  = "Value Adopted Unchecked"
+	replacedBlind = "Replacing Over an Unchecked Value"
 	writeFailed   = "Write Failed"
 )
 

@@ -35,8 +35,7 @@ func (*queueResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 
 func (r *queueResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var m queueModel
-	plan := planmodifiers.PlanToSend(ctx, req)
-	if resp.Diagnostics.Append(plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
 	// Many APIs take an empty mask to mean every field.
@@ -69,8 +68,7 @@ type databaseModel struct {
 
 func (r *databaseResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var m databaseModel
-	plan := planmodifiers.PlanToSend(ctx, req)
-	if resp.Diagnostics.Append(plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
 	answer, err := r.client.PutDatabase(ctx, m.Category.ValueString(), m.Performance.ValueString())

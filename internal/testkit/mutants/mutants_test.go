@@ -33,7 +33,9 @@ type suite struct {
 
 func in(dir string, tests ...string) suite { return suite{dir: dir, tests: tests} }
 
-func all() []mutant { return slices.Concat(layer, basics, everydayRules, adoption, pastFaults, credentials) }
+func all() []mutant {
+	return slices.Concat(layer, basics, everydayRules, adoption, pastFaults, obviousCode, credentials)
+}
 
 // source returns the mutant's file, with the break.
 func (m mutant) source() (string, error) {

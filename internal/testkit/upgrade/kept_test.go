@@ -90,7 +90,7 @@ func fixedStories() []story {
 	}
 	edited := image
 	edited.name, edited.upgradeConfig = image.name+", edited in the same run", `image = "two"`
-	edited.want = course{upgrade: replace(object{"image": "two"})}
+	edited.want = course{upgrade: effect{action: "replace", sent: object{"image": "two"}, warnings: []string{"Replacing Over an Unchecked Value"}}}
 	lost := image.naively(course{upgrade: update(nil, "Value Adopted Unchecked")})
 	return []story{sealed, sealedAnswer, image, lost, edited}
 }
