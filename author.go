@@ -15,6 +15,9 @@ type author struct {
 
 func (w wrapper) author() author { return author{w.inner, w} }
 
+// Inner lets the engine find the plan hook of a resource from package lifecycle.
+func (a author) Inner() resource.Resource { return a.Resource }
+
 // planning returns the author with a ModifyPlan method only if the resource has one, since that costs the engine more.
 func (a author) planning() resource.Resource {
 	if r, ok := a.Resource.(resource.ResourceWithModifyPlan); ok {

@@ -55,7 +55,7 @@ func (c corner) applies(size int, succeeds bool) time.Duration {
 }
 
 // remember replaces what the package keeps in private state. Nil removes it.
-func (c corner) remember(record []byte) {
+func (c *core) remember(record []byte) {
 	keys := map[string][]byte{}
 	_ = json.Unmarshal(c.private, &keys)
 	if keys["providerkit.lifecycle"] = record; record == nil {

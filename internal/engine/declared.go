@@ -27,7 +27,11 @@ func (h PlanHook) planHook() PlanFunc { return h.run }
 // planning returns the resource's ModifyPlan followed by its hook, and whether it has either.
 func (c *Compiled) planning(r resource.Resource) (resource.ResourceWithModifyPlan, bool) {
 	own, has := r.(resource.ResourceWithModifyPlan)
-	if h, ok := r.(interface{ planHook() PlanFunc }); ok {
+	inner := r
+	if outer, ok := r.(interface{ Inner() resource.Resource }); ok {
+		inner = outer.Inner()
+	}
+	if h, ok := inner.(interface{ planHook() PlanFunc }); ok {
 		return hooked{r, own, h.planHook(), c}, true
 	}
 	return own, has
