@@ -24,6 +24,7 @@ type story struct {
 
 func stories() []story {
 	return []story{
+		{"lifecycle", "a whole resource from its client's calls", nil, lifecycleStory},
 		{"waiter", "statuses that pass by themselves", nil, waiterStory},
 		{"effective", "a server that overrides requests", nil, effectiveStory},
 		{"cluster", "a size that an autoscaler owns", nil, clusterStory},

@@ -54,10 +54,13 @@ func (s *stage) config(format string, args ...any) {
 }
 
 // succeeds shows a command, which must succeed and print want.
-func (s *stage) succeeds(want string, args ...string) { s.show(0, want, args) }
+func (s *stage) succeeds(want string, args ...string) { s.show(0, want, args, false) }
+
+// concludes is succeeds for a long output, of which it shows only the line that has want.
+func (s *stage) concludes(want string, args ...string) { s.show(0, want, args, true) }
 
 // fails shows a command, which must fail and print want.
-func (s *stage) fails(want string, args ...string) { s.show(1, want, args) }
+func (s *stage) fails(want string, args ...string) { s.show(1, want, args, false) }
 
 // forget drops the state, so that the next part of a story starts afresh.
 func (s *stage) forget() { s.check(os.RemoveAll(filepath.Join(s.Dir, "terraform.tfstate"))) }
@@ -65,13 +68,16 @@ func (s *stage) forget() { s.check(os.RemoveAll(filepath.Join(s.Dir, "terraform.
 // overrideNotice is what the CLI says on every run about locally built providers.
 var overrideNotice = regexp.MustCompile(`(?s)Warning: Provider development overrides are in effect.*?releases\.\n`)
 
-func (s *stage) show(wantCode int, want string, args []string) {
+func (s *stage) show(wantCode int, want string, args []string, brief bool) {
 	if s.err != nil {
 		return
 	}
 	command := filepath.Base(s.CLI.Path) + " " + strings.Join(args, " ")
 	s.print("\n$ " + command + "\n")
 	out, code, err := s.Run(args...)
+	if line := regexp.MustCompile(`.*` + regexp.QuoteMeta(want) + `.*`).FindString(out); brief && line != "" {
+		out = line
+	}
 	s.print(indent(strings.TrimSpace(overrideNotice.ReplaceAllString(out, "")) + "\n"))
 	s.check(err)
 	if code != wantCode || !strings.Contains(strings.Join(strings.Fields(out), " "), want) {
