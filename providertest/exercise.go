@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -18,14 +19,15 @@ import (
 // fails the test once for each finding, or if it could not check, and logs what
 // was and was not reached.
 //
-// dir is a root module with a resource block named subject, which should have
-// var.unique in its name. Blocks named subject_* supply other valid values, and
-// all others are made once. The module is never written to. server stands in for
-// the subject's provider; one for protocol 5 goes through tf5to6server first.
+// dir is a root module with a resource block named subject, or a provider's repository
+// with examples/resources. Blocks named subject_* supply other valid values, and all
+// others are made once. The module is never written to. server stands in for the
+// subject's provider; one for protocol 5 goes through tf5to6server first.
 //
-// Exercise makes and destroys real objects, about nine for each attribute, and
-// does not ask first or look at TF_ACC. It runs the CLI in TF_ACC_TERRAFORM_PATH,
-// or else the one on PATH. It cleans up on Ctrl-C, and before the test's deadline.
+// Exercise makes and destroys real objects, so it skips the test unless TF_ACC is set or
+// it is given [Sandbox]. It uses only the module's values and harmless text, and has at
+// most ten objects at a time. It runs the CLI in TF_ACC_TERRAFORM_PATH, or else the one
+// on PATH. It cleans up on Ctrl-C, and before the test's deadline.
 //
 // A panic in a call of the provider is a finding. Of the provider's logs, only
 // tflog is searched for secrets.
@@ -35,7 +37,7 @@ func Exercise(t testing.TB, server tfprotov6.ProviderServer, dir string, opts ..
 		t.Errorf("providertest: Exercise has no server: pass the provider's, such as providerserver.NewProtocol6(New())()")
 		return
 	}
-	e := exercise{Check: check.Check{Dir: dir, Env: os.Environ()}}
+	e := exercise{Check: check.Check{Dirs: []string{dir}, Env: os.Environ()}}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&e)
@@ -45,13 +47,23 @@ func Exercise(t testing.TB, server tfprotov6.ProviderServer, dir string, opts ..
 		t.Errorf("providertest: %s", e.mistake)
 		return
 	}
+	if !e.Sandbox && os.Getenv("TF_ACC") == "" {
+		t.Skip("providertest: Exercise makes real objects: set TF_ACC, or pass providertest.Sandbox() if nothing behind the provider matters")
+		return
+	}
 	provider := &guarded{ProviderServer: server}
 	defer provider.stop()
 	e.Serve, e.Log = func(source string) ([]string, error) { return provider.serve(t, source) }, provider.takeLog
 
-	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	// A terminal that is closed sends SIGHUP twice.
+	if slices.Contains(check.Signals(), os.Signal(syscall.SIGHUP)) {
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP)
+		defer signal.Stop(hangups)
+	}
+	ctx, stop := signal.NotifyContext(t.Context(), check.Signals()...)
 	defer stop()
-	// After the first signal, a second one ends the process as usual.
+	// After the first signal, a second interrupt ends the process as usual.
 	defer context.AfterFunc(ctx, stop)()
 	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
 		if deadline, ok := timed.Deadline(); ok {
@@ -63,10 +75,12 @@ func Exercise(t testing.TB, server tfprotov6.ProviderServer, dir string, opts ..
 	}
 
 	r := e.Run(ctx)
-	for _, finding := range r.Findings {
-		t.Errorf("%s", finding.Text())
+	for _, part := range r.Parts() {
+		for _, finding := range part.Findings {
+			t.Errorf("%s", finding.Text())
+		}
+		t.Logf("%s", part.Summary())
 	}
-	t.Logf("%s", r.Summary())
 	if trouble := r.Trouble(); trouble != "" {
 		t.Errorf("%s", trouble)
 	}
@@ -79,6 +93,13 @@ type exercise struct {
 
 // An ExerciseOption tunes [Exercise]. Each has a counterpart among providercheck's flags.
 type ExerciseOption struct{ apply func(*exercise) }
+
+// Sandbox says that nothing behind the provider costs money or matters, as with a fake
+// or a local server. Exercise then runs without TF_ACC, guesses values for every
+// attribute, tries each flag both ways, and has up to 100 copies at a time.
+func Sandbox() ExerciseOption {
+	return ExerciseOption{func(e *exercise) { e.Sandbox = true }}
+}
 
 // API puts a proxy in front of the API at this URL, and passes the proxy's address
 // to the module as var.api. Orphans are found only with it.
@@ -108,7 +129,7 @@ func Accept(findings ...string) ExerciseOption {
 // ImportID says how an import id is made from the resource's attributes, as in
 // "{zone}/{name}". Without it, the id is used.
 func ImportID(template string) ExerciseOption {
-	return ExerciseOption{func(e *exercise) { e.ImportID = template }}
+	return ExerciseOption{func(e *exercise) { e.ImportIDs = map[string]string{"": template} }}
 }
 
 // RandomHistories adds histories with this many steps, each of which edits several
@@ -121,7 +142,8 @@ func RandomHistories(steps int, seed uint64) ExerciseOption {
 	}}
 }
 
-// MaxCopies bounds how many copies of the resource exist at once. The default is 100.
+// MaxCopies bounds how many copies of the resource exist at once. The default is ten
+// with the prerequisites, or 100 in a [Sandbox].
 func MaxCopies(n int) ExerciseOption {
 	return ExerciseOption{func(e *exercise) {
 		if e.Copies = n; n < 1 {

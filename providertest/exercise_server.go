@@ -31,6 +31,7 @@ type guarded struct {
 
 // serve returns the environment with which a CLI finds the provider.
 func (g *guarded) serve(t testing.TB, source string) ([]string, error) {
+	g.stop() // each module has its turn
 	// It must outlive the test's context, to destroy what is left.
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, done := make(chan *plugin.ReattachConfig), make(chan error, 1)
@@ -61,6 +62,7 @@ func (sinkOf) Parallel() {}
 func (g *guarded) stop() {
 	if g.shutDown != nil {
 		g.shutDown()
+		g.shutDown = nil
 	}
 }
 

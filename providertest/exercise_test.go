@@ -52,7 +52,7 @@ resource %q "subject" { name = var.unique }`, resourceType))} {
 		}
 	}
 	w := &witness{TB: t}
-	providertest.Exercise(w, providerserver.NewProtocol6(faulty.New())(), folder.Dir, append(opts, providertest.API(server.URL))...)
+	providertest.Exercise(w, providerserver.NewProtocol6(faulty.New())(), folder.Dir, append(opts, providertest.Sandbox(), providertest.API(server.URL))...)
 	if left := api.Names(); len(left) > 0 {
 		t.Errorf("%q are left on the server", left)
 	}
@@ -94,5 +94,19 @@ func TestExerciseNamesAMistake(t *testing.T) {
 	w := &witness{TB: t}
 	if providertest.Exercise(w, nil, "."); len(w.failures) != 1 {
 		t.Errorf("with no server, got %q", w.failures)
+	}
+}
+
+func (w *witness) Skip(args ...any) { w.logs = append(w.logs, fmt.Sprint(args...)) }
+
+func TestExerciseSkipsWithoutTFACC(t *testing.T) {
+	t.Setenv("TF_ACC", "")
+	w := &witness{TB: t}
+	if providertest.Exercise(w, providerserver.NewProtocol6(faulty.New())(), "nowhere"); len(w.failures) > 0 || len(w.logs) != 1 {
+		t.Errorf("got the failures %q, and the logs %q", w.failures, w.logs)
+	}
+	t.Setenv("TF_ACC", "1")
+	if providertest.Exercise(w, providerserver.NewProtocol6(faulty.New())(), "nowhere"); len(w.failures) != 1 {
+		t.Errorf("with TF_ACC and no module, got %q", w.failures)
 	}
 }

@@ -19,7 +19,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(fmt.Sprint("attributes=", attributes), func(b *testing.B) {
 			bench := simple(b, fmt.Sprint("faulty_wide", attributes))
 			for b.Loop() {
-				cmd := exec.Command(os.Args[0], bench.args("-json", "-auto-approve")...)
+				cmd := exec.Command(os.Args[0], bench.args("-sandbox", "-json", "-auto-approve")...)
 				cmd.Env = slices.Concat(bench.env, []string{"PROVIDERCHECK_TEST_MAIN=1"})
 				out, err := cmd.Output()
 				var r report.Report

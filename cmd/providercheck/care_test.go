@@ -41,6 +41,13 @@ output "id" { value = local.id }
 		"inner/main.tf":      `resource "terraform_data" "inner" {}`,
 		"files/note.txt":     "note",
 		"../beside.txt":      "beside",
+		"test_override.tf": `
+resource "faulty_small" "parent" {
+  lifecycle { prevent_destroy = true }
+}
+resource "faulty_small" "subject" { note = "overridden-${faulty_small.parent.id}" }
+resource "terraform_data" "after" { triggers_replace = 1 }`,
+		"tests/a.tftest.hcl": "run \"a\" {\n  module { source = \"./inner\" }\n}\n",
 		"terraform.tfstate":  "not for the checker",
 	})
 	b.env = append(b.env, "TF_WORKSPACE=production", "TF_CLI_ARGS_apply=-bogus")
@@ -50,7 +57,7 @@ output "id" { value = local.id }
 			parents++
 		}
 	}
-	o := b.check("-copies", "12")
+	o := b.sandbox("-copies", "12")
 	o.expect(t, clean)
 	expectList(t, "reached", o.Reached, "note", "password")
 	expectList(t, "notes", o.Notes, "terraform_data.after was left out, because it depends on the subject.")
@@ -66,7 +73,7 @@ func TestSubjectWithoutUniqueHasOneCopyAtATime(t *testing.T) {
 	// The user's own installation serves, and here it is a development override.
 	config := filepath.Join(t.TempDir(), "cli.tfrc")
 	must(t, os.WriteFile(config, fmt.Appendf(nil, "provider_installation {\n dev_overrides { \"example.com/providerkit/faulty\" = %q }\n}\n", filepath.Dir(b.provider)), 0o600))
-	o := command(t, append(b.env, "TF_CLI_CONFIG_FILE="+config, "TF_VAR_api="+b.url), "yes\n", "-ignore", "note,password", "-json", b.dir)
+	o := command(t, append(b.env, "TF_CLI_CONFIG_FILE="+config, "TF_VAR_api="+b.url), "yes\n", "-sandbox", "-ignore", "note,password", "-json", b.dir)
 	o.expect(t, clean)
 	if _, peak := b.api.Counts(); peak != 1 || o.Probes != 2 || o.Refused > 0 {
 		t.Errorf("%d objects at once:\n%s", peak, o.stdout)
@@ -97,7 +104,7 @@ resource "faulty_small" "parent" { name = "parent" }
 resource "faulty_small" "subject" {
   name     = ""
   password = "hunter2 & <co>"
-}`}).check()
+}`}).sandbox()
 	o.expect(t, failed)
 	expectText(t, o.stderr, "the subject, at main.tf:11, does not apply", "Error: Request Failed", "password:(redacted)")
 	if strings.Contains(o.stdout+o.stderr, "hunter2") {
@@ -107,7 +114,7 @@ resource "faulty_small" "subject" {
 
 func TestOrphanThatRefusesToGoIsStillDestroyed(t *testing.T) {
 	t.Parallel()
-	simple(t, "faulty_two_step").check("-ignore", "protected").expect(t, findings, "orphan")
+	simple(t, "faulty_two_step").sandbox("-ignore", "protected").expect(t, findings, "orphan")
 }
 
 func TestWhatCannotBeChecked(t *testing.T) {

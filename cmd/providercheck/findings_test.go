@@ -17,7 +17,7 @@ var long = flag.Bool("long", false, "also run the written tests, and check a rel
 func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
 	t.Parallel()
 	b, tests := simple(t, "faulty_broken"), t.TempDir()
-	o := b.check("-write-tests", tests)
+	o := b.sandbox("-write-tests", tests)
 	o.expect(t, findings, "crash ports", "leak token", "orphan", "inconsistent-result region", "perpetual-diff note",
 		"unknown-value size", "gone", "missed-drift tier", "import-gap owner")
 
@@ -32,11 +32,12 @@ func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
 			t.Errorf("%s has %d steps, want %d", o.Findings[i], len(o.Findings[i].Steps), want.steps)
 		}
 	}
-	writtenTestsFail(t, tests, len(o.Findings))
+	writtenTestsFail(t, tests, len(o.Findings), "index out of range", "the secret is in the provider's log", "Create saved no state", "inconsistent result",
+		"refresh plan was not empty", "Invalid Size", "no such object", "Expected a non-empty plan", "the plan after the import changes owner")
 }
 
 // writtenTestsFail compiles the tests in dir and, with -long, runs them.
-func writtenTestsFail(t *testing.T, dir string, want int) {
+func writtenTestsFail(t *testing.T, dir string, want int, texts ...string) {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		text, err := os.ReadFile(filepath.Join("../..", name))
 		must(t, err)
@@ -58,13 +59,12 @@ func writtenTestsFail(t *testing.T, dir string, want int) {
 	if got := strings.Count(out, "--- FAIL: TestAcc"); got != want {
 		t.Errorf("%d tests failed, want %d:\n%s", got, want, out)
 	}
-	expectText(t, out, "index out of range", "the secret is in the provider's log", "Create saved no state", "inconsistent result", "refresh plan was not empty",
-		"Invalid Size", "no such object", "Expected a non-empty plan", "the plan after the import changes owner")
+	expectText(t, out, texts...)
 }
 
 func TestFaultsBelowTheTopAndInCombination(t *testing.T) {
 	t.Parallel()
-	o := simple(t, "faulty_nested", cli.WriteOnly).check("-steps", "2", "-seed", "7")
+	o := simple(t, "faulty_nested", cli.WriteOnly).sandbox("-steps", "2", "-seed", "7")
 	o.expect(t, findings, "leak key_wo", "inconsistent-result hops", "inconsistent-result right", "inconsistent-result rule.action")
 	// The fault that takes two attributes is cut down to those two.
 	expectList(t, "steps", o.Findings[2].Steps, "resource \"faulty_nested\" \"subject\" {\n  left  = true\n  name  = \"n-${var.unique}\"\n  right = true\n}\n")
@@ -74,7 +74,7 @@ func TestFaultsBelowTheTopAndInCombination(t *testing.T) {
 func TestCorrectResourceHasNoFinding(t *testing.T) {
 	t.Parallel()
 	o := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_sound") + `
-resource "faulty_sound" "subject_renamed" { name = "Other-${var.unique}" }`}).check()
+resource "faulty_sound" "subject_renamed" { name = "Other-${var.unique}" }`}).sandbox()
 	o.expect(t, clean)
 	expectList(t, "reached", o.Reached, "class", "image", "labels", "name", "password", "routes", "routes.target", "routes.target.weight", "rule", "rule.port")
 	if len(o.Unreached)+len(o.Unchecked) > 0 || o.Runs > 30 || !strings.Contains(o.stdout, `"findings": []`) {
@@ -84,7 +84,7 @@ resource "faulty_sound" "subject_renamed" { name = "Other-${var.unique}" }`}).ch
 
 func TestRefusalsAreCountedAndTeachValues(t *testing.T) {
 	t.Parallel()
-	o := simple(t, "faulty_picky").check()
+	o := simple(t, "faulty_picky").sandbox()
 	o.expect(t, clean)
 	expectList(t, "reached", o.Reached, "listeners", "listeners.protocol", "protected", "replicas", "skip_destroy", "zone")
 	expectList(t, "unreached", names(o.Unreached), "licence", "name", "serial")
@@ -96,26 +96,37 @@ func TestRefusalsAreCountedAndTeachValues(t *testing.T) {
 
 func TestNoRemoteObjectIsANote(t *testing.T) {
 	t.Parallel()
-	o := simple(t, "faulty_local").check()
+	o := simple(t, "faulty_local").sandbox()
 	o.expect(t, clean)
-	expectList(t, "unchecked", names(o.Unchecked), "missed-drift", "gone", "import-gap", "orphan", "leak")
+	expectList(t, "unchecked", names(o.Unchecked), "leak", "orphan", "gone", "missed-drift", "import-gap")
 }
 
 func TestProvidersOwnFlagDoesNotDrift(t *testing.T) {
 	t.Parallel()
-	o := simple(t, "faulty_flagged").check()
-	o.expect(t, findings, "import-gap force")
-	expectText(t, o.Summary(), "The API's answers do not change with force")
+	o := simple(t, "faulty_flagged").sandbox()
+	o.expect(t, clean)
+	expectList(t, "doubts", keys(o.Doubts), "missed-drift force")
+	expectText(t, o.Summary(), "The API's answers do not change with force", "An import lacks the value too")
 }
 
-func TestAcceptedAndIgnoredFindingsDoNotFail(t *testing.T) {
+func TestUnsentPasswordAndImportWithoutADefaultAreFindings(t *testing.T) {
 	t.Parallel()
-	accept := filepath.Join(t.TempDir(), "accepted")
-	must(t, os.WriteFile(accept, []byte("\ufeff# known\rorphan\r\ngone # for now\r\nimport-gap owner\r\ncrash size\r\n"), 0o600))
-	o := simple(t, "faulty_broken").check("-accept", accept, "-ignore", "ports,token, region", "-ignore", "note,size,tier")
-	o.expect(t, clean)
-	expectList(t, "accepted", keys(o.Accepted), "orphan", "gone", "import-gap owner")
-	expectList(t, "notes", o.Notes, "crash size is accepted, but was not found.")
+	o := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_secretive") + `
+resource "faulty_secretive" "subject_password" {
+  name        = "n-${var.unique}"
+  password_wo = "hunter2"
+}`}, cli.WriteOnly).check()
+	o.expect(t, findings, "lost-write password_wo", "import-gap cascade")
+	if strings.Contains(o.stdout, "hunter2") {
+		t.Errorf("the password is printed:\n%s", o.stdout)
+	}
+}
+
+func TestImportByIdentityIsTried(t *testing.T) {
+	t.Parallel()
+	o := simple(t, "faulty_identified", cli.Identity).check()
+	o.expect(t, findings, "import-gap")
+	expectText(t, o.Findings[0].Happened, "one by identity fails")
 }
 
 func TestReleasedVaultMount(t *testing.T) {
@@ -127,7 +138,7 @@ func TestReleasedVaultMount(t *testing.T) {
 	binary, err := exec.Command("../../scripts/tool", "terraform-provider-vault", "5.9.0").Output()
 	must(t, err)
 	o := command(t, append(environment(t), "VAULT_TOKEN="+token), "",
-		"-provider", strings.TrimSpace(string(binary)), "-api", address, "-ignore", "namespace", "-json", "-auto-approve", "testdata/released/vault_mount")
+		"-provider", strings.TrimSpace(string(binary)), "-api", address, "-sandbox", "-ignore", "namespace", "-json", "-auto-approve", "testdata/released/vault_mount")
 	o.expect(t, findings, "perpetual-diff force_no_cache", "perpetual-diff identity_token_key", "perpetual-diff options")
 	if o.Kept != nil || len(o.Strays) > 0 || strings.Contains(o.stdout+o.stderr, token) {
 		t.Errorf("an object is left, or the token is printed:\n%s", o.stderr)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -60,6 +61,8 @@ type bench struct {
 	api      *faulty.API
 	provider string
 	env      []string
+	// habit, if set, stands between the provider and the API.
+	habit func(w http.ResponseWriter, r *http.Request)
 }
 
 func newBench(t testing.TB, files map[string]string, features ...cli.Feature) *bench {
@@ -72,7 +75,13 @@ func newBench(t testing.TB, files map[string]string, features ...cli.Feature) *b
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(b.dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(b.dir, name), []byte(text), 0o600))
 	}
-	server := httptest.NewServer(b.api)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if b.habit == nil {
+			b.api.ServeHTTP(w, r)
+		} else {
+			b.habit(w, r)
+		}
+	}))
 	t.Cleanup(server.Close)
 	b.url = server.URL
 	return b
@@ -80,7 +89,8 @@ func newBench(t testing.TB, files map[string]string, features ...cli.Feature) *b
 
 // environment has nothing that could lead a provider to a server of the user's.
 func environment(t testing.TB, features ...cli.Feature) []string {
-	return []string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, features...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+	// Most of the time goes to starting programs, and the first three make that cheaper.
+	return []string{"GOGC=800", "GOMAXPROCS=1", "TF_DISABLE_PLUGIN_TLS=1", "TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, features...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
 }
 
 func simple(t testing.TB, resourceType string, features ...cli.Feature) *bench {
@@ -115,12 +125,18 @@ func command(t testing.TB, env []string, stdin string, args ...string) outcome {
 	return o
 }
 
-// check runs the command, which must leave the server empty and the module as it was.
+// sandbox is check with guessed values.
+func (b *bench) sandbox(more ...string) outcome {
+	b.t.Helper()
+	return b.check(append(more, "-sandbox")...)
+}
+
+// check runs the command, which must leave the server and the module as they were.
 func (b *bench) check(more ...string) outcome {
 	b.t.Helper()
-	before := b.snapshot()
+	before, objects := b.snapshot(), b.api.Names()
 	o := command(b.t, b.env, "", b.args(append(more, "-json", "-auto-approve")...)...)
-	if left := b.api.Names(); len(left) > 0 || o.Kept != nil || len(o.Strays) > 0 {
+	if left := b.api.Names(); !slices.Equal(left, objects) || o.Kept != nil || len(o.Strays) > 0 {
 		b.t.Errorf("%q are left on the server:\n%s", left, o.stderr)
 	}
 	if after := b.snapshot(); !maps.Equal(before, after) {

@@ -1,9 +1,10 @@
 // Command providercheck finds a resource's lifecycle faults, from its schema and
 // one valid configuration, under a real Terraform or OpenTofu.
 //
-//	providercheck [-provider BINARY]... [-api URL] [-ignore ATTRIBUTE,...] [-json] [-auto-approve] DIR
+//	providercheck [-provider BINARY]... [-api URL] [-sandbox] [-from OLD_BINARY] [-json] [-auto-approve] DIR...
 //
-// DIR is a root module with a resource block named subject. The command exits
+// Each DIR is a root module with a resource block named subject, or a provider's
+// repository with examples/resources. The command exits
 // with 0 if it finds nothing, 2 if it has findings, and 1 if it could not check.
 // Run it with -help for all flags, and see docs/providercheck.md for the method.
 package main
@@ -20,6 +21,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/providerkit/providerkit/internal/check"
 	"github.com/providerkit/providerkit/internal/check/report"
 )
 
@@ -33,7 +35,7 @@ func main() {
 	// A reader that has gone, such as head, must not end the clean-up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, check.Signals()...)
 	os.Exit(run(os.Args[1:], os.Environ(), signals, os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -55,10 +57,16 @@ func run(args, env []string, signals <-chan os.Signal, stdin io.Reader, stdout, 
 		_, err = io.WriteString(stdout, r.Text())
 	}
 	fmt.Fprint(stderr, r.Trouble())
+	if o.junit != "" {
+		if failure := os.WriteFile(o.junit, r.JUnit(), 0o666); failure != nil {
+			err = failure
+			fmt.Fprintln(stderr, "providercheck: cannot write the JUnit file:", failure)
+		}
+	}
 	switch {
 	case err == nil && len(r.Findings) > 0 && !o.interrupted:
 		return findings
-	case err != nil || r.Error != "":
+	case err != nil || r.Trouble() != "":
 		return failed
 	}
 	return clean
@@ -68,28 +76,28 @@ var errInterrupted = errors.New("interrupted before the check was finished")
 
 func (o *options) execute(env []string, signals <-chan os.Signal, stdin io.Reader, stderr io.Writer) *report.Report {
 	ctx, stop := context.WithCancelCause(context.Background())
-	abort, finished := make(chan struct{}), make(chan struct{})
-	defer close(finished)
+	cleanup, abort := context.WithCancelCause(context.Background())
 	defer stop(nil)
+	defer abort(nil)
 	go func() {
-		for _, then := range []func(){
-			func() {
-				fmt.Fprintln(stderr, "\nStopping, and destroying what was made. A second interrupt leaves that to you.")
-				stop(errInterrupted)
-			},
-			func() { close(abort) },
-		} {
+		for interrupted := false; cleanup.Err() == nil; {
 			select {
-			case <-signals:
-				then()
-			case <-finished:
-				return
+			case <-cleanup.Done():
+			case received := <-signals:
+				// A terminal that is closed sends SIGHUP twice, and nobody is left to finish the job.
+				if interrupted && received != syscall.SIGHUP {
+					abort(errors.New("the clean-up was interrupted"))
+				} else if ctx.Err() == nil {
+					fmt.Fprintln(stderr, "\nStopping, and destroying what was made. A second interrupt leaves that to you.")
+					stop(errInterrupted)
+				}
+				interrupted = interrupted || received != syscall.SIGHUP
 			}
 		}
 	}()
 
 	c := o.check
-	c.Env, c.Progress, c.Abort = env, stderr, abort
+	c.Env, c.Progress, c.Cleanup = env, stderr, cleanup
 	if !o.autoApprove {
 		c.Approve = func(question string) bool { return ask(ctx, question, stdin, stderr) }
 	}
@@ -103,8 +111,11 @@ func (o *options) execute(env []string, signals <-chan os.Signal, stdin io.Reade
 	if o.interrupted = ctx.Err() != nil; o.interrupted && r.Error == "" {
 		r.Error = errInterrupted.Error()
 	}
-	if o.tests != "" && len(r.Findings) > 0 {
-		if err := r.WriteTests(o.tests); err != nil {
+	for _, part := range r.Parts() {
+		if o.tests == "" {
+			break
+		}
+		if err := part.WriteTests(o.tests); err != nil {
 			r.Error = strings.TrimSpace(r.Error + "\ncannot write the tests: " + err.Error())
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
+	"github.com/providerkit/providerkit/internal/check/report"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/internal/testkit/faulty"
@@ -38,29 +40,32 @@ func BenchmarkSteps(b *testing.B) {
 
 	for b.Loop() {
 		start := time.Now()
-		l := newLab(Check{Dir: dir, Env: os.Environ(), Binaries: []string{filepath.Join(bin, "terraform-provider-faulty")}})
-		err := l.open(b.Context())
-		if err == nil {
-			err = l.examine(b.Context())
+		s := &session{report: &report.Report{}, found: &report.Causes{}, secrets: &secrets{}, survey: &survey{Check: Check{
+			Env: os.Environ(), Binaries: []string{filepath.Join(bin, "terraform-provider-faulty")}, Sandbox: true, Progress: io.Discard, Cleanup: b.Context(),
+		}}}
+		r, err := s.open(b.Context(), dir, "pc", false)
+		if err != nil {
+			b.Fatal(err)
 		}
-		if err := errors.Join(err, l.close()); err != nil || len(l.report.Findings)+l.report.Refused > 0 {
-			b.Fatalf("%v\n%s", err, l.report.Text())
+		q := newInquiry(s, r)
+		if err := errors.Join(q.run(b.Context()), os.RemoveAll(s.scratch)); err != nil || len(*s.found)+s.report.Refused > 0 {
+			b.Fatalf("%v\n%s", err, s.report.Text())
 		}
-		ours := float64(l.report.Steps) / time.Since(start).Seconds()
+		ours := float64(s.report.Steps) / time.Since(start).Seconds()
 
 		start = time.Now()
-		for _, trial := range l.trials {
+		for _, trial := range q.evidence.Trials {
 			c := resource.TestCase{ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
 				"faulty": providerserver.NewProtocol6WithError(faulty.New()),
 			}}
 			for _, config := range trial.Probe.Steps {
-				c.Steps = append(c.Steps, resource.TestStep{Config: settings + l.module.Personalize(l.render(trial.Probe, config, "subject", ""), "subject", "peer")})
+				c.Steps = append(c.Steps, resource.TestStep{Config: settings + s.module.Personalize(r.Render(trial.Probe, config), "subject", "peer")})
 			}
 			resource.UnitTest(peer{b}, c)
 		}
-		theirs := float64(l.report.Steps) / time.Since(start).Seconds()
+		theirs := float64(s.report.Steps) / time.Since(start).Seconds()
 
-		b.ReportMetric(float64(l.report.Steps), "steps")
+		b.ReportMetric(float64(s.report.Steps), "steps")
 		b.ReportMetric(ours, "steps/s")
 		b.ReportMetric(theirs, "peer-steps/s")
 		b.ReportMetric(ours/theirs, "times-the-peer")

@@ -1,43 +1,61 @@
 // Package check finds a resource's lifecycle faults, for cmd/providercheck and
-// providertest.Exercise. The real CLI is the judge, and each run of it takes many
-// copies of the resource a step further.
+// providertest.Exercise. The real CLI is the judge.
 //
-// The pure parts are packages of their own: probe says what to try, and verdict
-// what came of it. This package makes the copies, and answers for destroying them.
+// Its parts are packages of their own: probe says what can be tried, each of checks
+// which of that it needs and what came of it, runner makes the copies, ledger accounts
+// for them, and report merges and writes the findings. This package joins them.
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 
-	"github.com/providerkit/providerkit/internal/check/probe"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/providerkit/providerkit/internal/check/block"
+	"github.com/providerkit/providerkit/internal/check/checks"
+	"github.com/providerkit/providerkit/internal/check/module"
 	"github.com/providerkit/providerkit/internal/check/report"
-	"github.com/providerkit/providerkit/internal/check/verdict"
+	"github.com/providerkit/providerkit/internal/check/runner"
 )
 
-// A Check is the checking of one module. Only Dir and Env must be set.
+// A Check is the checking of some modules. Only Dirs and Env must be set.
 type Check struct {
-	Dir string
+	// Dirs are root modules, or providers' repositories with examples.
+	Dirs []string
 	// Env is the environment of the CLI and the provider.
 	Env []string
-	// Binaries are providers to run in place of installed ones.
+	// Binaries are providers to run in place of installed ones, and From is the
+	// release from which the subject's provider is upgraded.
 	Binaries []string
+	From     string
 	// Serve, if set, serves the subject's provider from this process. It is given the
 	// provider's source address, and returns entries for the environment.
 	Serve func(source string) ([]string, error)
 	// Log returns what that provider has logged since the last call.
 	Log func() string
 
-	API      string
-	ImportID string // a template such as "{zone}/{name}"
-	Ignore   []string
-	Accept   []report.Key
-	Steps    int
-	Seed     uint64
-	// Copies bounds how many copies exist at once.
+	API string
+	// ImportIDs are templates such as "{zone}/{name}", by resource type or else under "".
+	ImportIDs map[string]string
+	// Ignore has attributes, resource types, and attributes after their type and a dot.
+	Ignore []string
+	Accept []report.Key
+	Steps  int
+	Seed   uint64
+	// Sandbox says that nothing behind the provider matters, which allows guesses.
+	Sandbox bool
+	// Copies, if it is not 0, bounds how many copies exist at once.
 	Copies int
 
 	// DryRun lists the probes and makes nothing.
@@ -45,218 +63,158 @@ type Check struct {
 	// Approve, if set, is asked before anything is made.
 	Approve  func(question string) bool
 	Progress io.Writer
-	// Abort, if set, ends the clean-up too when it is closed.
-	Abort <-chan struct{}
+	// Cleanup, if set, ends the clean-up too when it is done.
+	Cleanup context.Context
 }
 
-// DefaultCopies is the bound on copies if none is given.
-const DefaultCopies = 100
+const (
+	// safeObjects bounds the objects that exist at once, and sandboxCopies the copies in a sandbox.
+	safeObjects   = 10
+	sandboxCopies = 100
+)
+
+var errDeclined = errors.New("not approved, so nothing was made: answer yes, or pass -auto-approve")
 
 // Run makes the check. When ctx ends it stops probing, and cleans up. The report
 // is never nil, and its Error says why a check could not be finished.
 func (c Check) Run(ctx context.Context) *report.Report {
-	l := newLab(c)
-	err := l.open(ctx)
-	if err == nil {
-		err = l.examine(ctx)
+	c.Progress, c.Cleanup = cmp.Or(c.Progress, io.Discard), cmp.Or(c.Cleanup, context.Background())
+	var dirs []string
+	repository := false
+	for _, dir := range c.Dirs {
+		examples := module.Examples(dir)
+		if repository = repository || len(examples) > 0; len(examples) == 0 {
+			examples = []string{dir}
+		}
+		dirs = append(dirs, examples...)
 	}
-	err = errors.Join(err, l.close())
-	if err != nil {
-		l.report.Error = err.Error()
+	whole := &survey{Check: c, several: repository || len(dirs) > 1}
+	if !whole.several {
+		r := whole.module(ctx, dirs[0])
+		whole.noteUnfound(r)
+		return r
 	}
-	l.report.Scrub(l.scrubber().Text)
-	return l.report
+	if !c.DryRun && !whole.approved(fmt.Sprintf("This will make and destroy real objects for %s, some ten for each attribute that it can vary.", report.Count(len(dirs), "module"))) {
+		return &report.Report{Error: errDeclined.Error()}
+	}
+	parts := []*report.Report{}
+	for i, dir := range dirs {
+		if whole.place = fmt.Sprintf("[%d/%d] ", i+1, len(dirs)); slices.Contains(c.Ignore, filepath.Base(dir)) {
+			whole.met = append(whole.met, filepath.Base(dir))
+		} else if r := whole.module(ctx, dir); r != nil {
+			parts = append(parts, r)
+		}
+	}
+	return whole.sum(parts, repository)
 }
 
-func (l *lab) examine(ctx context.Context) error {
-	if err := l.validate(ctx); err != nil {
-		return err
-	}
-	planned := slices.Concat([]probe.Probe{l.sampler.Base()}, l.sampler.ToCreate(), l.sampler.Edits(), l.sampler.Histories(l.Steps, l.Seed))
-	if l.DryRun {
-		for _, p := range planned {
-			l.report.Planned = append(l.report.Planned, p.Title)
-		}
-		return nil
-	}
-	if question := l.announce(planned); l.Approve == nil {
-		l.progress("%s", question)
-	} else if !l.Approve(question) {
-		return errors.New("not approved, so nothing was made: answer yes, or pass -auto-approve")
-	}
-
-	err := l.probe(ctx)
-	if len(l.trials) == 0 || !l.based {
-		return err
-	}
-	err = errors.Join(err, l.conclude(ctx, err == nil))
-	l.summarize(err == nil)
-	return err
+// Signals returns those on which a check should stop and clean up. Under nohup, a
+// closed terminal is none.
+func Signals() []os.Signal {
+	return slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}, func(s os.Signal) bool { return s == syscall.SIGHUP && signal.Ignored(s) })
 }
 
-func (l *lab) announce(planned []probe.Probe) string {
-	atOnce := min(l.Copies, len(planned))
-	if planned[0].Alone {
-		atOnce = 1
-	}
-	text := fmt.Sprintf("This will make and destroy about %d real objects of type %s, at most %d at a time. Replacements and repeats add a few.", len(planned), l.module.Type, atOnce)
-	if n := len(l.module.Prerequisites()); n > 0 {
-		text += fmt.Sprintf(" It will also make and destroy the module's %s.", report.Count(n, "prerequisite"))
-	}
-	if planned[0].Alone {
-		text += " With var.unique in the subject's name, many could be made at once, which is far quicker."
-	}
-	return text
+// A survey is a check under way. It holds what its modules share.
+type survey struct {
+	Check
+	several, asked bool
+	// place says which module of several is being checked.
+	place string
+	// met are the types that had a module, and ignored the entries of Ignore that named something.
+	met, ignored []string
+	// types and oldTypes are the provider's resources in each release.
+	types, oldTypes map[string]*tfjson.Schema
 }
 
-// validate weeds out the values that validators refuse, which takes no object.
-func (l *lab) validate(ctx context.Context) error {
-	// Each round can learn allowed values from the refusals of the one before.
-	const rounds = 5
-	probes := append([]probe.Probe{l.sampler.Base()}, l.sampler.ToValidate()...)
-	for round := 0; round < rounds && len(probes) > 0; round++ {
-		l.progress("Validating %s.", report.Count(len(probes), "configuration"))
-		trials, err := l.validateAll(ctx, probes)
-		if err != nil {
-			return err
-		}
-		for i, t := range trials {
-			step := t.Steps[0]
-			switch refusal := step.Refusal(); {
-			case t.Probe.Attribute == nil && refusal != "":
-				return l.baseError("is not valid", step.Errors)
-			case t.Probe.Attribute == nil:
-				continue // a crash will show again when it is applied
-			case refusal != "":
-				l.report.Refused++
-				l.sampler.Refused(probes[i], refusal)
-			case step.Failed():
-				l.sampler.Fatal(probes[i])
-			default:
-				l.sampler.Validated(probes[i])
-			}
-			if len(verdict.Symptoms(l.schema, t)) > 0 {
-				l.trials = append(l.trials, t)
-			}
-		}
-		probes = l.sampler.ToValidate()
+func (w *survey) approved(question string) bool {
+	if w.asked {
+		return true
 	}
-	return nil
+	if w.asked = true; w.Approve == nil {
+		_, _ = fmt.Fprintln(w.Progress, question) // the check goes on without it
+		return true
+	}
+	return w.Approve(question)
 }
 
-// probe runs the subject, then each value, then each edit.
-func (l *lab) probe(ctx context.Context) error {
-	if err := l.makePrerequisites(ctx); err != nil {
-		return err
-	}
-	if goOn, err := l.probeBase(ctx); err != nil || !goOn {
-		return err
-	}
-
-	// A later round tries other values in place of those that the API refused.
-	const rounds = 3
-	for round := 1; ; round++ {
-		probes := l.sampler.ToCreate()
-		trials, err := l.record(l.run(ctx, "values", probes))
-		if err != nil {
-			return err
+// module checks one module: first its upgrade, and then the release itself. It returns
+// nil for a type that is ignored.
+func (w *survey) module(ctx context.Context, dir string) *report.Report {
+	r := &report.Report{Dir: dir}
+	var found report.Causes
+	var hidden secrets
+	var err error
+	for _, upgrade := range []bool{true, false} {
+		if upgrade && w.From == "" || r.Kept != nil {
+			continue
 		}
-		for _, t := range trials {
-			switch step := t.Steps[0]; {
-			case step.Refusal() != "":
-				l.sampler.Refused(t.Probe, step.Refusal())
-			case step.Failed() && step.Next == nil, step.Next != nil && step.Next.Failed():
-				l.sampler.Fatal(t.Probe)
-			default:
-				l.sampler.Accepted(t.Probe)
-			}
+		s := &session{survey: w, report: r, found: &found, secrets: &hidden, upgrade: upgrade}
+		failure := s.run(ctx, dir, true)
+		if errors.Is(failure, errSubject) && w.Sandbox && len(s.module.Renamed) > 0 && r.Kept == nil {
+			// In a sandbox, a name that cannot take var.unique will do as it is.
+			failure = (&session{survey: w, report: r, found: &found, secrets: &hidden, upgrade: upgrade}).run(ctx, dir, false)
 		}
-		if len(probes) == 0 || round == rounds {
+		if errors.Is(failure, errNew) {
+			continue
+		}
+		if err = errors.Join(err, failure); failure != nil && (!upgrade || !errors.Is(failure, errSubject)) {
 			break
 		}
-		l.sampler.SkipValidation()
 	}
-	l.sampler.Settle()
-
-	if _, err := l.record(l.run(ctx, "edits", l.sampler.Edits())); err != nil {
-		return err
+	if r.Resource == "" && w.several && len(module.Examples(filepath.Dir(dir))) > 0 {
+		r.Resource = filepath.Base(dir)
 	}
-	if _, err := l.record(l.run(ctx, "random histories", l.sampler.Histories(l.Steps, l.Seed))); err != nil {
-		return err
+	if w.met = append(w.met, r.Resource); errors.Is(err, errIgnored) {
+		return nil
 	}
-	return l.probeOrphans(ctx)
+	if r.File(found, w.Accept); err != nil && !errors.Is(err, errRemoved) {
+		r.Error = runner.AsSubject(err.Error())
+	}
+	r.Scrub(hidden.scrubber().Text)
+	return r
 }
 
-// record adds trials to those that are judged and counted.
-func (l *lab) record(trials []*verdict.Trial, err error) ([]*verdict.Trial, error) {
-	for _, t := range trials {
-		l.trials = append(l.trials, t)
-		l.report.Probes++
-		for _, step := range t.Steps {
-			if step.Refusal() == "" {
-				l.report.Steps++
-			} else if t.FailFrom == 0 {
-				l.report.Refused++
+// sum adds what only the whole shows.
+func (w *survey) sum(parts []*report.Report, repository bool) *report.Report {
+	for _, name := range slices.Sorted(maps.Keys(w.oldTypes)) {
+		if repository && !slices.Contains(w.met, name) && !slices.Contains(w.Ignore, name) {
+			r := &report.Report{Resource: name}
+			if r.File(removed(compile(w.oldTypes[name]), compile(w.types[name]), w.ignoredOf(name, compile(w.oldTypes[name]))), w.Accept); len(r.Findings)+len(r.Accepted) > 0 {
+				parts = append(parts, r)
 			}
 		}
 	}
-	return trials, err
+	sum := report.Sum(parts)
+	for _, name := range slices.Sorted(maps.Keys(w.types)) {
+		if !slices.Contains(w.met, name) {
+			sum.WithoutModule = append(sum.WithoutModule, name)
+		}
+	}
+	for _, entry := range w.Ignore {
+		if !slices.Contains(w.ignored, entry) && !slices.Contains(w.met, entry) && w.types[entry] == nil {
+			sum.Notes = append(sum.Notes, entry+" is ignored, but no resource that was checked has it.")
+		}
+	}
+	w.noteUnfound(sum)
+	return sum
 }
 
-// probeBase reports whether the subject works well enough to be varied.
-func (l *lab) probeBase(ctx context.Context) (bool, error) {
-	earlier := l.trials
-	l.trials = nil // the subject's trial comes first
-	trials, err := l.record(l.run(ctx, "the subject", []probe.Probe{l.sampler.Base()}))
-	l.trials = append(l.trials, earlier...)
-	if len(trials) == 0 {
-		return false, err
-	}
-	base := trials[0]
-	step := base.Steps[0]
-	if step.Refusal() != "" {
-		return false, errors.Join(l.baseError("does not apply", step.Errors), err)
-	}
-	l.based = true
-	if err != nil {
-		return false, err
-	}
-	if step.Next == nil || step.Next.Failed() {
-		l.note("The subject itself cannot be applied and then planned, so nothing else was probed.")
-		return false, nil
-	}
-	if step.Import != nil && step.Import.Failed() {
-		l.noImport = "The provider crashed when the subject was imported."
-		if errs := step.Import.Errors; len(errs) > 0 && step.Import.Crash == "" {
-			l.noImport = "The subject cannot be imported. If its import id is not its id, pass -import-id. The error: " + errs[0].String()
+// ignoredOf returns the ignored attributes that a type has.
+func (w *survey) ignoredOf(resourceType string, schema *block.Attribute) (paths []string) {
+	for _, entry := range w.Ignore {
+		if path := strings.TrimPrefix(entry, resourceType+"."); schema != nil && schema.Nearest(path).Path == path {
+			paths, w.ignored = append(paths, path), append(w.ignored, entry)
 		}
 	}
-	l.seesGone = base.AfterDestroy != nil && base.AfterDestroy.Action == "create"
-	return true, nil
+	return paths
 }
 
-// probeOrphans fails the subject's Create at each of its requests, and then the
-// Create that made the most requests, if that is another.
-func (l *lab) probeOrphans(ctx context.Context) error {
-	// A Create that polls can make any number, and they are all alike.
-	const mostRequests = 8
-	base := l.trials[0]
-	longest := base
-	for _, t := range l.trials {
-		if t.Requests > longest.Requests && len(t.Probe.Steps) == 1 && !t.Probe.Unknown && !t.Steps[0].Failed() {
-			longest = t
+func (w *survey) noteUnfound(r *report.Report) {
+	for _, key := range r.Unfound(w.Accept) {
+		top, _, _ := strings.Cut(key.Attribute, ".")
+		elsewhere := w.types[top] != nil && !slices.Contains(w.met, top) || checks.Kind(key.Kind) == checks.Upgrade && w.From == ""
+		if r.Error == "" && !w.DryRun && !elsewhere {
+			r.Notes = append(r.Notes, key.String()+" is accepted, but was not found.")
 		}
 	}
-	for _, t := range slices.Compact([]*verdict.Trial{base, longest}) {
-		for n := 2; n <= min(t.Requests, mostRequests); n++ {
-			l.progress("Failing a create from request %d on.", n)
-			p := t.Probe
-			p.Checks = 0
-			trials, err := l.record(l.batch(ctx, []probe.Probe{p}, n))
-			if err != nil || len(trials) == 1 && trials[0].Unsaved != "" {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -5,44 +5,40 @@ import (
 	"slices"
 
 	"github.com/providerkit/providerkit/internal/check/block"
+	"github.com/providerkit/providerkit/internal/check/checks"
 	"github.com/providerkit/providerkit/internal/check/probe"
 	"github.com/providerkit/providerkit/internal/check/report"
-	"github.com/providerkit/providerkit/internal/check/verdict"
+	"github.com/providerkit/providerkit/internal/check/trial"
 )
 
-// conclude turns the trials into findings. Each is first repeated on a copy of its
+// conclude turns the evidence into findings. Each is first repeated on a copy of its
 // own, which rules out chance and the other copies. If no more copies may be made,
 // suspicions are only listed.
-func (l *lab) conclude(ctx context.Context, mayRepeat bool) (err error) {
-	suspicions, local := verdict.Judge(l.schema, l.trials, l.Ignore)
-	l.local = local
-	var repeats []*verdict.Trial
-	for _, suspicion := range suspicions {
-		key := report.Key{Kind: string(suspicion.Kind), Attribute: suspicion.Path}
-		first := suspicion.Symptoms[0]
-		switch {
-		case slices.Contains(l.Accept, key):
-			l.report.Accepted = append(l.report.Accepted, l.finding(suspicion, first))
-			continue
-		case first.Stage == verdict.Destroying:
-			// It was destroyed twice already, and another copy could not be destroyed either.
-			l.report.Findings = append(l.report.Findings, l.finding(suspicion, first))
-			continue
-		}
-		var symptom *verdict.Symptom
-		if mayRepeat && err == nil {
-			l.progress("Repeating %s.", key)
-			symptom, err = l.repeat(ctx, suspicion, &repeats)
-		}
-		switch {
-		case !mayRepeat || err != nil:
-			l.note("%s was seen, but the check ended before it could be repeated.", key)
-		case symptom == nil:
-			l.note("%s was seen, but not again on a copy of its own, so it is no finding.", key)
-		case verdict.ServerShowsNothing(*symptom):
-			l.note("The API's answers do not change with %s, so no Read could see it drift. Either only the provider uses it, or the API never returns it.", key.Attribute)
-		default:
-			l.report.Findings = append(l.report.Findings, l.finding(suspicion, *symptom))
+func (q *inquiry) conclude(ctx context.Context, mayRepeat bool) (err error) {
+	for _, c := range q.checks {
+		for _, suspicion := range c.Judge(q.evidence) {
+			first := suspicion.Symptoms[0]
+			f := q.finding(c, first)
+			switch {
+			case isIgnored(suspicion.Path, q.ignored) || q.found.Absorb(f):
+				continue
+			case f.In(q.Accept, q.module.Type) || first.Stage >= checks.Destroying:
+				// A destroy has been tried several times, and another copy might not go either.
+				*q.found = q.found.Add(f)
+				continue
+			}
+			var again *checks.Symptom
+			if mayRepeat && err == nil {
+				again, err = q.repeat(ctx, f.String(), suspicion)
+			}
+			switch {
+			case !mayRepeat || err != nil:
+				q.note("%s was seen, but the check ended before it could be repeated.", f.Key)
+			case again == nil:
+				q.note("%s was seen, but not again on a copy of its own, so it is no finding.", f.Key)
+			default:
+				*q.found = q.found.Add(q.finding(c, *again))
+			}
 		}
 	}
 	return err
@@ -50,25 +46,26 @@ func (l *lab) conclude(ctx context.Context, mayRepeat bool) (err error) {
 
 // repeat returns the first of a few symptoms that shows again, or nil. Earlier
 // repeats are consulted first, since one copy often shows several faults.
-func (l *lab) repeat(ctx context.Context, suspicion verdict.Suspicion, repeats *[]*verdict.Trial) (*verdict.Symptom, error) {
+func (q *inquiry) repeat(ctx context.Context, what string, suspicion checks.Suspicion) (*checks.Symptom, error) {
 	const attempts = 3
 	for _, s := range suspicion.Symptoms[:min(attempts, len(suspicion.Symptoms))] {
-		p, err := l.simplest(ctx, s)
+		p, err := q.simplest(ctx, suspicion.Check, s)
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(*repeats, func(t *verdict.Trial) bool {
-			_, shown := verdict.Repeats(l.schema, s, t)
-			return shown && t.FailFrom == s.Trial.FailFrom && t.Probe.Unknown == p.Unknown && slices.EqualFunc(t.Probe.Steps, p.Steps, (*block.Value).Equal)
-		})
-		if i < 0 {
-			trials, err := l.batch(ctx, []probe.Probe{p}, s.Trial.FailFrom)
-			if err != nil || len(trials) == 0 {
+		shows := func(t *trial.Trial) bool {
+			_, shown := suspicion.Check.Repeats(q.schema, s, t)
+			return shown && t.Probe.FailFrom == p.FailFrom && t.Probe.Unknown == p.Unknown && slices.EqualFunc(t.Probe.Steps, p.Steps, (*block.Value).Equal)
+		}
+		if !slices.ContainsFunc(q.repeats, shows) {
+			trials, err := q.runner.Run(ctx, what+" again", p)
+			if err != nil {
 				return nil, err
 			}
-			i, *repeats = len(*repeats), append(*repeats, trials[0])
+			q.repeats = append(q.repeats, trials...)
 		}
-		if again, shown := verdict.Repeats(l.schema, s, (*repeats)[i]); shown {
+		if i := slices.IndexFunc(q.repeats, shows); i >= 0 {
+			again, _ := suspicion.Check.Repeats(q.schema, s, q.repeats[i])
 			return &again, nil
 		}
 	}
@@ -77,23 +74,17 @@ func (l *lab) repeat(ctx context.Context, suspicion verdict.Suspicion, repeats *
 
 // simplest cuts a probe down to what shows the symptom. A probe of one attribute
 // is as simple as can be, and others are shrunk by trial.
-func (l *lab) simplest(ctx context.Context, s verdict.Symptom) (probe.Probe, error) {
-	p := s.Trial.Probe
-	p.Steps = p.Steps[:s.Step+1]
-	if s.Kind != verdict.Leak {
-		p.Checks &= map[verdict.Stage]probe.Checks{
-			verdict.Importing: probe.Import, verdict.PlanningDrift: probe.Drift, verdict.PlanningGone: probe.Gone, verdict.DestroyingAgain: probe.Gone,
-		}[s.Stage]
-	}
-	if s.Kind == verdict.MissedDrift && l.proxy != nil {
-		p.Checks |= probe.EveryStep // to compare the API's answers
+func (q *inquiry) simplest(ctx context.Context, c checks.Check, s checks.Symptom) (probe.Probe, error) {
+	p := s.Probe()
+	if c.Kind == checks.Leak {
+		p.Checks = s.Trial.Probe.Checks // any of its commands may have shown it
 	}
 	// Each crash may leave an object behind.
 	const rounds = 8
-	for round := 0; round < rounds && p.Attribute == nil && s.Trial.FailFrom == 0 && s.Kind != verdict.Crash; round++ {
-		trials, err := l.run(ctx, "simpler histories", l.sampler.Simpler(p))
-		trials = slices.DeleteFunc(trials, func(t *verdict.Trial) bool {
-			again, shown := verdict.Repeats(l.schema, s, t)
+	for round := 0; round < rounds && p.Attribute == nil && p.FailFrom == 0 && c.Kind != checks.Crash; round++ {
+		trials, err := q.runner.Run(ctx, "simpler histories", q.evidence.Sampler.Simpler(p)...)
+		trials = slices.DeleteFunc(trials, func(t *trial.Trial) bool {
+			again, shown := c.Repeats(q.schema, s, t)
 			return !shown || again.Step < len(t.Probe.Steps)-1
 		})
 		if err != nil || len(trials) == 0 {
@@ -104,78 +95,61 @@ func (l *lab) simplest(ctx context.Context, s verdict.Symptom) (probe.Probe, err
 	return p, nil
 }
 
-func (l *lab) finding(suspicion verdict.Suspicion, s verdict.Symptom) report.Finding {
+func (q *inquiry) finding(c checks.Check, s checks.Symptom) report.Finding {
+	p := s.Trial.Probe
 	f := report.Finding{
-		Key:      report.Key{Kind: string(suspicion.Kind), Attribute: suspicion.Path},
-		Expected: verdict.Expected(suspicion.Kind, s),
-		Happened: asSubject(s.Happened),
-		Cure:     verdict.Cure(l.schema, suspicion.Kind, suspicion.Path, s),
-		Replay:   report.Replay{Stage: s.Stage, Fails: s.Trial.FailFrom > 0, Spared: s.Trial.Spared},
+		Key: report.Key{Kind: string(c.Kind), Attribute: s.Path}, Happened: s.Happened, Firm: s.Firm,
+		Replay: report.Replay{Stage: s.Stage, Fails: p.FailFrom > 0, Spared: s.Trial.Spared, Secret: s.Sighting().Text, WriteOnly: q.schema.Nearest(s.Path).WriteOnly},
 	}
-	for _, sighting := range s.Trial.Leaks {
-		if sighting.Attribute.Path == s.Path {
-			f.Replay.Secret, f.Replay.WriteOnly = sighting.Text, sighting.Attribute.WriteOnly
+	f.Expected, f.Cure = c.Explain(q.schema.Nearest(s.Path), s)
+	if c.Doubt != nil {
+		if settle := c.Doubt(q.evidence, s); settle != "" {
+			f.Doubt, f.Cure = true, settle
 		}
 	}
-	for _, config := range s.Trial.Probe.Steps[:s.Step+1] {
-		f.Steps = append(f.Steps, block.Format(l.render(s.Trial.Probe, l.withoutSecrets(l.schema, config), "subject", "")))
+	for _, m := range q.runner.Markers {
+		if f.Replay.Secret == "" && m.Attribute.Path == s.Path && m.HeldBy(p.Steps[s.Step]) {
+			f.Replay.Secret = m.Text
+		}
+	}
+	for _, config := range p.Steps[:s.Step+1] {
+		f.Steps = append(f.Steps, q.runner.Render(p, withoutSecrets(q.schema, config)))
 	}
 	return f
 }
 
 // summarize says what was never reached, so that no silence is taken for a pass.
-func (l *lab) summarize(finished bool) {
-	r := l.report
-	if !finished {
-		for _, kind := range verdict.Kinds() {
-			r.Unchecked = append(r.Unchecked, report.Gap{Name: string(kind), Reason: "The check ended before all of its probes were made."})
+func (q *inquiry) summarize(finished bool) {
+	r := q.report
+	for _, c := range q.checks {
+		reason := "The check ended before all of its probes were made."
+		if finished && c.Unchecked == nil {
+			continue
+		} else if finished {
+			reason = c.Unchecked(q.evidence)
 		}
+		if reason != "" {
+			r.Unchecked = append(r.Unchecked, report.Gap{Name: string(c.Kind), Reason: reason})
+		}
+	}
+	if n := q.runner.Skipped; n > 0 {
+		q.note("Not to crash the provider again, %s went unfinished.", report.Count(n, "probe"))
+	}
+	if n := q.runner.Limit; n > 0 {
+		q.note("The API refused even the unchanged subject beyond %s, so the check went on with fewer copies.", report.Count(n, "object"))
+	}
+	if plan := q.evidence.Subject.AfterDestroy; plan != nil && plan.Action != "create" && slices.ContainsFunc(*q.found, func(f report.Finding) bool { return f.Kind == string(checks.Gone) }) {
+		q.note("Read cannot confirm a destroy, so only Delete says that the objects are gone. One that is not has %s in its name.", q.runner.Tag)
+	}
+	if !finished || q.upgrade {
 		return
 	}
-	reached, gaps := l.sampler.Coverage()
+	reached, gaps := q.evidence.Sampler.Coverage()
 	r.Reached = reached
 	for _, gap := range gaps {
-		r.Unreached = append(r.Unreached, report.Gap{Name: gap.Path, Reason: asSubject(gap.Reason)})
+		r.Unreached = append(r.Unreached, report.Gap{Name: gap.Path, Reason: gap.Reason})
 	}
-	for _, path := range l.Ignore {
+	for _, path := range q.ignored {
 		r.Unreached = append(r.Unreached, report.Gap{Name: path, Reason: "It is ignored."})
-	}
-
-	var drifts, imports, unknowns, faults, marked bool
-	for _, t := range l.trials {
-		faults = faults || t.FailFrom > 0
-		unknowns = unknowns || t.Probe.Unknown
-		for _, step := range t.Steps {
-			drifts = drifts || step.Drift != nil
-			imports = imports || step.Import != nil && !step.Import.Failed()
-		}
-		marked = marked || slices.ContainsFunc(l.markers, func(m marker) bool { return t.Probe.Steps[0].Get(m.attribute) != nil })
-	}
-	unchecked := func(kind verdict.Kind, when bool, reason string) {
-		if when && !slices.ContainsFunc(r.Unchecked, func(g report.Gap) bool { return g.Name == string(kind) }) {
-			r.Unchecked = append(r.Unchecked, report.Gap{Name: string(kind), Reason: asSubject(reason)})
-		}
-	}
-	const local = "Read never noticed a change or a deletion, so the resource seems to have no remote object. If it has one, Read is blind: pass -api to have that reported."
-	base := l.trials[0]
-	unchecked(verdict.MissedDrift, l.local, local)
-	unchecked(verdict.MissedDrift, !drifts, "No attribute was changed in place.")
-	unchecked(verdict.Gone, l.local, local)
-	unchecked(verdict.Gone, base.AfterDestroy == nil, "The subject was not taken that far.")
-	unchecked(verdict.ImportGap, l.noImport != "", l.noImport)
-	unchecked(verdict.ImportGap, l.local, local)
-	unchecked(verdict.ImportGap, !imports, "No copy was imported.")
-	unchecked(verdict.UnknownValue, !unknowns, "No value was passed through terraform_data.")
-	unchecked(verdict.Orphan, l.proxy == nil, "It needs -api.")
-	unchecked(verdict.Orphan, base.Requests == 0, "Create made no request through the proxy. Give var.api to the provider as its endpoint.")
-	unchecked(verdict.Orphan, !faults, "No Create was seen to make a second request, so none was failed halfway.")
-	unchecked(verdict.Leak, !marked, "No Sensitive or write-only attribute was given a text to search for.")
-	if l.skipped > 0 {
-		l.note("%s not finished, so as not to crash the provider again.", map[bool]string{true: "1 probe was", false: report.Count(l.skipped, "probe") + " were"}[l.skipped == 1])
-	}
-	for _, key := range l.Accept {
-		if !slices.ContainsFunc(r.Accepted, func(f report.Finding) bool { return f.Key == key }) {
-			l.note("%s is accepted, but was not found.", key)
-		}
 	}
 }

@@ -60,7 +60,8 @@ func checkOf(t *testing.T, dir string) check.Check {
 	}
 	home := t.TempDir()
 	c := check.Check{
-		Dir:      dir,
+		Dirs:     []string{dir},
+		Sandbox:  true,
 		Env:      []string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, needs...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + home},
 		Binaries: []string{filepath.Join(home, "terraform-provider-"+name)},
 		Steps:    3,

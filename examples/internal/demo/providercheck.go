@@ -45,7 +45,7 @@ func (s *stage) checks(cured bool, wantCode int, wanted ...string) {
 	if s.err != nil {
 		return
 	}
-	args := []string{"-provider", "terraform-provider-naive", "-api", s.sandbox.URL, "-auto-approve", "."}
+	args := []string{"-provider", "terraform-provider-naive", "-api", s.sandbox.URL, "-sandbox", "-auto-approve", "."}
 	s.print("\n$ " + checker + " " + strings.Join(args, " ") + "\n")
 	cmd := exec.Command(filepath.Join(s.Dir, checker), args...)
 	cmd.Dir = s.Dir

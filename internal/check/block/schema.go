@@ -5,6 +5,7 @@ package block
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -135,6 +136,14 @@ func (a *Attribute) Nearest(path string) *Attribute {
 	return a
 }
 
+// Top returns the attribute of the resource itself that a is, or lies in.
+func (a *Attribute) Top() *Attribute {
+	for a.Parent.Parent != nil {
+		a = a.Parent
+	}
+	return a
+}
+
 // All yields every attribute below a, parents first.
 func (a *Attribute) All() iter.Seq[*Attribute] {
 	return func(yield func(*Attribute) bool) {
@@ -167,6 +176,15 @@ func (a *Attribute) Secret() bool { return a.Sensitive || a.WriteOnly }
 // is a secret, the version of one, or a timeout.
 func (a *Attribute) Unreadable() bool {
 	return a.Secret() || a.VersionOf != nil || Within(a.Path, "timeouts")
+}
+
+var freeText = regexp.MustCompile(`(^|_)(description|comment|note|remark|summary)s?$|^(display_name|friendly_name|label|labels|user_labels|tags|annotations)$`)
+
+// FreeText reports whether any text can do no harm in the attribute. A list of tags
+// is left out, since such tags often choose firewall rules.
+func (a *Attribute) FreeText() bool {
+	text := a.Nesting == Leaf && (a.Type == cty.String || a.Type.IsCollectionType() && a.Type.ElementType() == cty.String)
+	return text && !a.Secret() && freeText.MatchString(a.Name) && (a.Name != "tags" || a.Type.IsMapType())
 }
 
 // Within reports whether a dotted path is outer, or lies below it.

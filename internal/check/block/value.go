@@ -36,6 +36,9 @@ func (v *Value) Get(a *Attribute) *Value {
 	return nil
 }
 
+// Holds reports whether the resource has the object to which the attribute belongs.
+func (v *Value) Holds(a *Attribute) bool { return v.holder(a) != nil }
+
 func (v *Value) holder(a *Attribute) *Value {
 	if a.Parent.Parent == nil {
 		return v

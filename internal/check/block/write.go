@@ -1,11 +1,13 @@
 package block
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -62,6 +64,27 @@ func (a *Attribute) Expression(value *Value) string {
 
 // Format lays HCL out as terraform fmt does.
 func Format(text string) string { return string(hclwrite.Format([]byte(text))) }
+
+// WithoutComments returns HCL with spaces in place of its comments.
+func WithoutComments(text []byte) []byte {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // bad text fails when it is parsed
+	text = bytes.Clone(text)
+	for _, t := range tokens {
+		if t.Type == hclsyntax.TokenComment {
+			Blank(text[t.Range.Start.Byte:t.Range.End.Byte])
+		}
+	}
+	return text
+}
+
+// Blank turns all but the line ends into spaces, so that lines keep their numbers.
+func Blank(text []byte) {
+	for i := range text {
+		if text[i] != '\n' {
+			text[i] = ' '
+		}
+	}
+}
 
 // Quote writes text as an HCL string, in which it stays text.
 func Quote(text string) string { return Literal(cty.StringVal(text)) }

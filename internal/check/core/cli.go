@@ -1,20 +1,25 @@
 // Package core runs a real Terraform or OpenTofu in a scratch module, and reads
 // what it prints.
 //
-// It does not use terraform-exec, which refuses an environment that has TF_VAR_
-// variables, and kills the CLI in the middle of an apply when a context ends.
+// Only init goes through terraform-exec. That library refuses an environment with
+// TF_VAR_ variables, which the other commands need, and on Linux it has the CLI killed
+// in the middle of an apply if this process dies.
 package core
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -57,12 +62,26 @@ type Workspace struct {
 	Dir string
 	// Runs counts the times that the CLI was started.
 	Runs int
+	// Release says which of the provider's binaries the next command runs.
+	Release Release
 
 	env     []string
 	scratch string // for files that must not be in the module
-	// overrides is the CLI configuration that names provider binaries, if there is one.
-	overrides string
+	// overrides are the CLI configurations that name provider binaries, if there are any.
+	overrides map[Release]string
 }
+
+// A Release is one build of the subject's provider.
+type Release int
+
+// The releases. Only a check of an upgrade has an Old one.
+const (
+	Current Release = iota
+	Old
+)
+
+// VariablesFile holds the variables that the checker sets.
+const VariablesFile = "providercheck.tfvars.json"
 
 // New returns a workspace for the module in dir, which lies below scratch.
 func New(cli, scratch, dir string, env []string) *Workspace {
@@ -80,7 +99,7 @@ func New(cli, scratch, dir string, env []string) *Workspace {
 	// that they describe, and what they print is out of an author's hands.
 	env = append(env, "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_LOG_PROVIDER=TRACE",
 		"TF_LOG_SDK=OFF", "TF_LOG_SDK_FRAMEWORK=OFF", "TF_LOG_SDK_PROTO=OFF", "TF_LOG_SDK_HELPER_SCHEMA=OFF", "TF_LOG_SDK_MUX=OFF")
-	return &Workspace{CLI: cli, Dir: dir, env: env, scratch: scratch}
+	return &Workspace{CLI: cli, Dir: dir, env: env, scratch: scratch, overrides: map[Release]string{}}
 }
 
 // Write creates or replaces a file of the module.
@@ -103,7 +122,7 @@ func (o output) failure(what string) error {
 const killAfter = time.Minute
 
 // execute runs the CLI. When ctx ends the CLI is interrupted, and is waited for.
-func (w *Workspace) execute(ctx context.Context, dir string, env []string, args ...string) (output, error) {
+func (w *Workspace) execute(ctx context.Context, env []string, stdin string, args ...string) (output, error) {
 	// A file, unlike a pipe, lets Applying see all that has been printed so far.
 	stdout, err := os.Create(w.stdoutPath())
 	if err != nil {
@@ -114,7 +133,8 @@ func (w *Workspace) execute(ctx context.Context, dir string, env []string, args 
 
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, w.CLI, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, env, stdout, &stderr, killAfter
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, env, stdout, &stderr, killAfter
+	cmd.Stdin = strings.NewReader(stdin)
 	detach(cmd)
 	w.Runs++
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -126,12 +146,42 @@ func (w *Workspace) execute(ctx context.Context, dir string, env []string, args 
 
 func (w *Workspace) stdoutPath() string { return filepath.Join(w.scratch, "stdout") }
 
-func (w *Workspace) run(ctx context.Context, args ...string) (output, error) {
-	env := w.env
-	if w.overrides != "" {
-		env = append(slices.Clip(env), "TF_CLI_CONFIG_FILE="+w.overrides)
+func (w *Workspace) environment() []string {
+	if config := w.overrides[w.Release]; config != "" {
+		return append(slices.Clip(w.env), "TF_CLI_CONFIG_FILE="+config)
 	}
-	return w.execute(ctx, w.Dir, env, args...)
+	return w.env
+}
+
+func (w *Workspace) run(ctx context.Context, args ...string) (output, error) {
+	return w.execute(ctx, w.environment(), "", args...)
+}
+
+var evaluated = regexp.MustCompile(`"(\d+):([\w+/=]+)"`)
+
+// Evaluate returns, by their index, the values of those expressions that the CLI can
+// work out from the module and its state. It configures no provider.
+func (w *Workspace) Evaluate(ctx context.Context, expressions []string) map[int]any {
+	const file = "providercheck_values.tf"
+	text := "locals {\nprovidercheck_values = [\n"
+	for _, e := range expressions {
+		text += fmt.Sprintf("try(\nephemeralasnull(\n%s\n),\n%[1]s\n, null),\n", e)
+	}
+	values := map[int]any{}
+	if len(expressions) == 0 || w.Write(file, text+"]\n}\n") != nil {
+		return values
+	}
+	defer os.Remove(filepath.Join(w.Dir, file))
+	// What is wrong with the module shows in the next command.
+	out, _ := w.execute(ctx, w.environment(), `[for i, v in local.providercheck_values : nonsensitive(sensitive("${i}:${base64encode(jsonencode(v))}"))]`+"\n", "console", "-var-file="+VariablesFile)
+	for _, match := range evaluated.FindAllStringSubmatch(string(out.stdout), -1) {
+		var value any
+		i, _ := strconv.Atoi(match[1])
+		if json.NewDecoder(base64.NewDecoder(base64.StdEncoding, strings.NewReader(match[2]))).Decode(&value) == nil {
+			values[i] = value
+		}
+	}
+	return values
 }
 
 // Run runs a command that has the flag -json. The error is for a CLI that could
@@ -148,21 +198,28 @@ func (w *Workspace) Applying(address string) bool {
 	return slices.ContainsFunc(parse(output{stdout: printed}).Events, func(e Event) bool { return e.Type == Started && e.Address == address })
 }
 
-// ShellCommand writes a run of the CLI in the workspace, for a user to paste.
-func (w *Workspace) ShellCommand(args ...string) string {
-	words := []string{quote(w.CLI), quote("-chdir=" + w.Dir)}
-	for _, arg := range args {
-		words = append(words, quote(arg))
+// ShellCommand writes a run of the CLI in the workspace, for a user to paste into a
+// POSIX shell or, if goos is "windows", into PowerShell.
+func (w *Workspace) ShellCommand(goos string, args ...string) string {
+	quote := func(word string) string {
+		if goos == "windows" {
+			return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		}
+		if strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=./") == "" {
+			return word
+		}
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	if config := cmp.Or(w.overrides, lookup(w.env, "TF_CLI_CONFIG_FILE")); config != "" {
-		words = slices.Insert(words, 0, "TF_CLI_CONFIG_FILE="+quote(config))
+	setting, call := "TF_CLI_CONFIG_FILE=%s ", ""
+	if goos == "windows" {
+		setting, call = "$env:TF_CLI_CONFIG_FILE = %s; ", "& "
 	}
-	return strings.Join(words, " ")
-}
-
-func quote(word string) string {
-	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=./") == "" {
-		return word
+	if config := lookup(w.environment(), "TF_CLI_CONFIG_FILE"); config != "" {
+		call = fmt.Sprintf(setting, quote(config)) + call
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	call += quote(w.CLI)
+	for _, arg := range append([]string{"-chdir=" + w.Dir}, args...) {
+		call += " " + quote(arg)
+	}
+	return call
 }

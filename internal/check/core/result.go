@@ -3,6 +3,7 @@ package core
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,38 @@ func (d Diagnostic) BlamesProvider() bool {
 func (d Diagnostic) FromCrash() bool {
 	return d.Summary == "Plugin did not respond" || d.Summary == "Request cancelled" ||
 		strings.HasPrefix(d.Summary, "Plugin error") && strings.Contains(d.Detail, "Unavailable")
+}
+
+// A provider passes on the API's words, and only those tell what kind of error it met.
+var (
+	throttled    = regexp.MustCompile(`(?i)(^|[^\w./-])429($|[^\w/-])|too ?many ?requests|rate.?(limit ?)?(exceeded|limited)|throttl|slow ?down`)
+	serverFailed = regexp.MustCompile(`(?i)(http|status|code|error|answered|returned|got)\W{0,3}(code\W{0,3})?5\d\d\b|internal (server )?error|bad gateway|unavailable|` +
+		`gateway time|timed out|i/o timeout|deadline exceeded|connection reset|broken pipe|\bEOF\b|may have taken effect`)
+	turnedDown = regexp.MustCompile(`(?i)\b4\d\d\b|quota|limit|too many|exceed|conflict|already|in use|busy|locked|connection refused`)
+)
+
+// Throttled reports whether an error asks for fewer requests.
+func Throttled(message string) bool { return throttled.MatchString(message) }
+
+// ServerFailed reports whether an error leaves open if a request took effect.
+func ServerFailed(message string) bool { return serverFailed.MatchString(message) }
+
+// TurnedDown reports whether an error says that a request took no effect.
+func TurnedDown(message string) bool { return Throttled(message) || turnedDown.MatchString(message) }
+
+// Describe writes the first few errors as a CLI would.
+func Describe(errs []Diagnostic) string {
+	var b strings.Builder
+	for _, d := range errs[:min(len(errs), 5)] {
+		b.WriteString("\n\nError: " + d.Summary)
+		if d.File != "" && !strings.Contains(d.File, "providercheck") {
+			fmt.Fprintf(&b, "\n  on %s line %d", d.File, d.Line)
+		}
+		if d.Detail != "" {
+			b.WriteString("\n\n" + strings.TrimSpace(d.Detail))
+		}
+	}
+	return b.String()
 }
 
 // PanicSummary is the summary of the diagnostic into which an in-process provider
@@ -171,4 +204,12 @@ func Trace(stack string) string {
 		return strings.Contains(f[1], "terraform-provider-") || !strings.Contains(f[2], "@v")
 	}))]
 	return text + "\nin " + f[1] + "\nat " + f[2]
+}
+
+// CrashPlace returns the place in the code that a crash's trace names, or else the trace.
+func CrashPlace(trace string) string {
+	if _, place, found := strings.Cut(trace, "\nin "); found {
+		return place
+	}
+	return trace
 }

@@ -29,3 +29,27 @@ func TestCrashIsReadFromOpenTofusLog(t *testing.T) {
 		t.Errorf("got %q, want %q", r.Crash, want)
 	}
 }
+
+func TestWhatAnErrorSaysOfItsRequest(t *testing.T) {
+	for message, want := range map[string][2]bool{
+		"Request Failed: 429 Too Many Requests": {true, false}, "ThrottlingException: Rate exceeded": {true, false},
+		"Code: 503. Errors: sealed": {false, true}, "Request Failed: 500 Internal Server Error": {false, true}, `Post "/x": EOF`: {false, true},
+		"size must be at most 500": {}, "no object /things/429/ or pcab-429": {}, "rate_limit must be positive": {},
+	} {
+		if got := [2]bool{Throttled(message), ServerFailed(message)}; got != want {
+			t.Errorf("%s: throttled and failed are %v", message, got)
+		}
+	}
+}
+
+func TestCleanUpCommandSuitsTheShell(t *testing.T) {
+	w := New(`/my bin/terraform`, "", "/it's", []string{"TF_CLI_CONFIG_FILE=/rc"})
+	for goos, want := range map[string]string{
+		"linux":   `TF_CLI_CONFIG_FILE=/rc '/my bin/terraform' '-chdir=/it'\''s' destroy`,
+		"windows": `$env:TF_CLI_CONFIG_FILE = '/rc'; & '/my bin/terraform' '-chdir=/it''s' 'destroy'`,
+	} {
+		if got := w.ShellCommand(goos, "destroy"); got != want {
+			t.Errorf("%s: got %s", goos, got)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 )
@@ -65,6 +67,29 @@ func (r Resource) Attributes() []map[string]any {
 	return all
 }
 
+// ID returns the attribute id of the first instance, as text.
+func (r Resource) ID() string {
+	var attributes struct{ ID json.RawMessage }
+	_ = json.Unmarshal(r.instances[0]["attributes"], &attributes) // a CLI wrote it
+	return strings.Trim(string(attributes.ID), `"`)
+}
+
+// Identity returns the identity of the first instance, as JSON, or nil.
+func (r Resource) Identity() json.RawMessage { return r.instances[0]["identity"] }
+
+// Via is in the name of each terraform_data through which a copy's value passes.
+const Via = "_via"
+
+// Subject returns the resource itself, from the state of one copy.
+func Subject(state []Resource) (Resource, bool) {
+	for _, r := range state {
+		if r.Managed() && !strings.Contains(r.Name, Via) {
+			return r, true
+		}
+	}
+	return Resource{}, false
+}
+
 // Edited returns the resource with the fields of each instance changed.
 func (r Resource) Edited(edit func(instance map[string]json.RawMessage)) Resource {
 	instances := make([]map[string]json.RawMessage, len(r.instances))
@@ -106,11 +131,10 @@ func (w *Workspace) ReadState() ([]Resource, error) {
 	return state.Resources, nil
 }
 
-// A Plan is the part of a saved plan that says what would change, and what the
-// refresh found to have changed.
+// A Plan is the part of a saved plan that says what would change. The rest repeats
+// it three times over.
 type Plan struct {
 	Changes []*tfjson.ResourceChange `json:"resource_changes"`
-	Drift   []*tfjson.ResourceChange `json:"resource_drift"`
 }
 
 // Show reads a saved plan.
@@ -124,4 +148,20 @@ func (w *Workspace) Show(ctx context.Context, file string) (Plan, error) {
 		return plan, out.failure("the CLI cannot show its own plan")
 	}
 	return plan, json.Unmarshal(out.stdout, &plan)
+}
+
+// Harmless reports whether a resource type is known to have no object on any server.
+func Harmless(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return slices.Contains([]string{"terraform", "null", "random", "time", "tls"}, provider)
+}
+
+// Remote counts the objects in a state that may be on a server.
+func Remote(state []Resource) (n int) {
+	for _, r := range state {
+		if r.Managed() && !Harmless(r.Type()) {
+			n += len(r.instances)
+		}
+	}
+	return n
 }

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/providerkit/providerkit/internal/check/block"
 )
 
 // contents returns the configuration and variable files by name, without the
@@ -27,11 +30,7 @@ func (m *Module) contents() map[string]string {
 			case i.member != nil:
 				i.member.dropped = true
 			default:
-				for at := i.span.Start.Byte; at < i.span.End.Byte; at++ {
-					if text[at] != '\n' {
-						text[at] = ' '
-					}
-				}
+				block.Blank(text[i.span.Start.Byte:i.span.End.Byte])
 			}
 		}
 		files[f.name] = string(text)
@@ -42,34 +41,38 @@ func (m *Module) contents() map[string]string {
 	return files
 }
 
-var blankLines = regexp.MustCompile(`(?m)(^ *\n)+`)
-
-// StandIns returns the files that a test must use in place of the module's own, or
-// beside them.
-func (m *Module) StandIns() map[string]string {
-	contents, files := m.contents(), map[string]string{}
-	configured := false
+// LeftOut returns, by file, the blocks and local values that are not in the scratch
+// module. Each is its kind and labels, such as "resource cloud_bucket subject".
+func (m *Module) LeftOut() map[string][]string {
+	out := map[string][]string{}
 	for _, i := range m.items {
-		configured = configured || i.kind == "provider" && i.member == nil
 		if i.dropped {
-			files[i.file.name] = blankLines.ReplaceAllString(contents[i.file.name], "\n")
+			out[i.file.name] = append(out[i.file.name], strings.Join(append([]string{i.kind}, i.labels...), " "))
 		}
 	}
-	// terraform-plugin-testing insists on a provider block.
-	if !configured {
-		files["providercheck_provider.tf"] = fmt.Sprintf("# provider %q {}\n", m.ProviderName())
-	}
-	return files
+	return out
 }
 
-// overrides makes each prerequisite once only, even one that never converges, and
-// lets it be destroyed.
-func (m *Module) overrides() string {
+// Additions returns the files that the module needs beside its own. They declare
+// var.unique, and give the prerequisites their own names. If once is set, they also have
+// each made only once, even one that never converges, and let it be destroyed.
+func (m *Module) Additions(once bool) map[string]string {
 	var b strings.Builder
 	for _, i := range m.kept("resource") {
-		fmt.Fprintf(&b, "resource %q %q {\n  lifecycle {\n    ignore_changes  = all\n    prevent_destroy = false\n  }\n}\n", i.labels[0], i.labels[1])
+		body := m.renamed[i.address()]
+		if once {
+			body += "lifecycle {\nignore_changes = all\nprevent_destroy = false\n}\n"
+		}
+		if body != "" && !i.overrides() {
+			fmt.Fprintf(&b, "resource %q %q {\n%s}\n", i.labels[0], i.labels[1], body)
+		}
 	}
-	return b.String()
+	// Overrides are merged in the order of their files' names, and the last one wins.
+	files := map[string]string{"~providercheck_override.tf": block.Format(b.String())}
+	if !m.Declares("unique") {
+		files["providercheck_unique.tf"] = "variable \"unique\" {}\n"
+	}
+	return files
 }
 
 var upwards = regexp.MustCompile(`(\.\./)+`)
@@ -79,7 +82,7 @@ var upwards = regexp.MustCompile(`(\.\./)+`)
 // through path.module reaches the original.
 func (m *Module) Mirror(scratch string) (string, error) {
 	files := m.contents()
-	files["providercheck_override.tf"] = m.overrides()
+	maps.Copy(files, m.Additions(true))
 
 	// A module that reaches for "../modules" needs its neighbours as well.
 	height := 0
@@ -90,7 +93,7 @@ func (m *Module) Mirror(scratch string) (string, error) {
 	}
 	dir, err := linkNeighbours(m.Dir, filepath.Join(scratch, "module"), height)
 	if err == nil {
-		err = copyTree(m.Dir, dir, scratch)
+		err = m.copyTree(dir, scratch)
 	}
 	for name, text := range files {
 		if err == nil {
@@ -125,14 +128,18 @@ func linkNeighbours(original, top string, height int) (string, error) {
 	return dir, os.Mkdir(dir, 0o700)
 }
 
-func copyTree(from, to, scratch string) error {
+// tests matches the files of terraform test, whose modules init would want installed.
+var tests = regexp.MustCompile(`\.(tf|tofu)(test|query)\.(hcl|json)$`)
+
+func (m *Module) copyTree(to, scratch string) error {
+	from := m.Dir
 	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == from {
 			return err
 		}
 		name, target := entry.Name(), filepath.Join(to, strings.TrimPrefix(path, from))
-		ownState := filepath.Dir(path) == from && strings.Contains(name, ".tfstate")
-		if ownState || name == ".terraform" || name == ".git" || path == scratch {
+		unwanted := filepath.Dir(path) == from && (strings.Contains(name, ".tfstate") || m.isOtherExample(name))
+		if unwanted || tests.MatchString(name) || name == ".terraform" || name == ".git" || path == scratch {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

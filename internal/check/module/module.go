@@ -4,6 +4,7 @@ package module
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/providerkit/providerkit/internal/check/block"
 )
 
 // A Module is a root module with a subject.
@@ -22,8 +25,13 @@ type Module struct {
 	Dir string
 	// Type is the subject's resource type.
 	Type string
+	// Shared is the path of the provider's configuration, if the module is one of
+	// a provider's examples and takes that from beside them.
+	Shared string
 	// Notes tell the user what was left out.
 	Notes []string
+	// Renamed lists the arguments into which var.unique was put.
+	Renamed []string
 
 	files    []*file
 	items    []*item
@@ -31,10 +39,12 @@ type Module struct {
 	locals   map[string]*item
 	// varFiles holds the variable files that a CLI loads by itself, in its order.
 	varFiles []*file
+	// renamed holds the argument that gives a prerequisite a name of its own, by address.
+	renamed map[string]string
 }
 
-// A file is the text of one of the module's files, with no byte-order mark and
-// with Unix line ends.
+// A file is the text of one of the module's files, with no byte-order mark, no
+// comments, and Unix line ends.
 type file struct {
 	name string
 	text []byte
@@ -58,6 +68,12 @@ type item struct {
 	dropped bool
 }
 
+// overrides reports whether the item is in a file that the CLI merges into the others.
+func (i *item) overrides() bool {
+	name := strings.TrimSuffix(i.file.name, ".json")
+	return strings.HasSuffix("_"+strings.TrimSuffix(name, filepath.Ext(name)), "_override")
+}
+
 func (i *item) place() string { return fmt.Sprintf("%s:%d", i.file.name, i.line) }
 
 // address is how expressions refer to the item.
@@ -74,6 +90,20 @@ func (i *item) address() string {
 
 // Load reads the module in dir. OpenTofu also reads .tofu files.
 func Load(dir string, openTofu bool) (*Module, error) {
+	m, err := load(dir, openTofu)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.files) == 0 {
+		return nil, fmt.Errorf("%s has no .tf or .tf.json file: give the folder of a root module, or a provider's repository with examples/resources", dir)
+	}
+	if err := cmp.Or(m.readShared(), m.findSubjects()); err != nil {
+		return nil, err
+	}
+	return m, m.prune()
+}
+
+func load(dir string, openTofu bool) (*Module, error) {
 	absolute, err := filepath.Abs(dir)
 	if err == nil {
 		absolute, err = filepath.EvalSymlinks(absolute)
@@ -85,22 +115,13 @@ func Load(dir string, openTofu bool) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the module, which must be a folder: %w", err)
 	}
-	m := &Module{Dir: absolute, locals: map[string]*item{}}
+	m := &Module{Dir: absolute, locals: map[string]*item{}, renamed: map[string]string{}}
 	for _, entry := range entries {
-		if !entry.IsDir() {
+		if !entry.IsDir() && !m.isOtherExample(entry.Name()) {
 			err = errors.Join(err, m.read(entry.Name(), openTofu))
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if len(m.files) == 0 {
-		return nil, fmt.Errorf("%s has no .tf or .tf.json file: give the folder of a root module", dir)
-	}
-	if err := m.findSubjects(); err != nil {
-		return nil, err
-	}
-	return m, m.prune()
+	return m, err
 }
 
 func (m *Module) read(name string, openTofu bool) error {
@@ -109,14 +130,10 @@ func (m *Module) read(name string, openTofu bool) error {
 	if !isVariables && !m.isConfiguration(name, openTofu) {
 		return nil
 	}
-	text, err := os.ReadFile(filepath.Join(m.Dir, name))
+	f, err := readFile(filepath.Join(m.Dir, name), name)
 	if err != nil {
 		return err
 	}
-	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return fmt.Errorf("%s is not in UTF-8, the only encoding that Terraform and OpenTofu read: save it again as UTF-8", name)
-	}
-	f := &file{name: name, text: bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))}
 	switch {
 	case native == "terraform.tfvars":
 		m.varFiles = slices.Insert(m.varFiles, 0, f)
@@ -130,6 +147,25 @@ func (m *Module) read(name string, openTofu bool) error {
 		return m.readJSON(f)
 	}
 	return m.readNative(f)
+}
+
+func readFile(path, name string) (*file, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s is not in UTF-8, the only encoding that Terraform and OpenTofu read: save it again as UTF-8", name)
+	}
+	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	if strings.HasSuffix(name, ".json") {
+		return &file{name: name, text: text}, nil
+	}
+	if at := bytes.IndexByte(text, '\r'); at >= 0 {
+		return nil, fmt.Errorf("%s:%d: the line ends in a bare carriage return (CR), which Terraform and OpenTofu do not read: save the file with LF or CRLF line ends", name, 1+bytes.Count(text[:at], []byte("\n")))
+	}
+	// A comment may hold an old secret, and parts of the text are printed.
+	return &file{name: name, text: block.WithoutComments(text)}, nil
 }
 
 func (m *Module) isConfiguration(name string, openTofu bool) bool {
@@ -174,7 +210,7 @@ func (m *Module) readNative(f *file) error {
 
 func (m *Module) add(i *item) {
 	m.items = append(m.items, i)
-	if i.kind == "local" {
+	if known := m.local(i.address()); i.kind == "local" && (known == nil || !known.overrides() || i.overrides()) {
 		m.locals[i.labels[0]] = i
 	}
 }

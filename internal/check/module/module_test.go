@@ -1,6 +1,7 @@
 package module
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 type files = map[string]string
 
-func load(t *testing.T, module files) (*Module, error) {
+func loadFiles(t *testing.T, module files) (*Module, error) {
 	dir := t.TempDir()
 	for name, text := range module {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
@@ -44,10 +45,11 @@ func TestEveryWayOfSavingASubjectGivesTheSameCopy(t *testing.T) {
 		"bare labels":     {"main.tf": strings.Replace(native, `"x_y" "subject"`, "x_y subject", 1)},
 		"comments":        {"main.tf": "/*\n" + native + "*/\n" + strings.ReplaceAll(native, "\n", " # }\n")},
 		"editor's files":  {"main.tf": native, ".#main.tf": native, "main.tf~": native, "main.tofu": native},
+		"an override":     {"main.tf": strings.Replace(native, "name =", "key = 1\nname = 2 #", 1), "a_override.tf": "resource x_y subject {\nkey = null\nname = \"n-${var.unique}\"\n}"},
 		"JSON":            {"main.tf.json": json},
 		"JSON in arrays":  {"main.tf.json": "\ufeff" + `{"resource": [{"x_y": [{"subject": [{"name": "n-${var.unique}", "rule": {"port": 1}}]}]}]}`},
 	} {
-		m, err := load(t, module)
+		m, err := loadFiles(t, module)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -73,25 +75,29 @@ func TestWhatCannotBeTakenIsNamed(t *testing.T) {
 		"main.tf is not in UTF-8":               {"main.tf": "\xff\xfer\x00"},
 		"main.tf:2: Argument or block":          {"main.tf": subject + "hunter2"},
 		"would adopt an existing object":        {"main.tf": subject + "import {}"},
-		"is in an override file":                {"override.tf": subject},
+		"main.tf:1: the line ends in a bare":    {"main.tf": "# hunter2\r" + subject},
 		"subject_b depends on a subject":        {"main.tf": subject + `resource "x_y" "subject_b" { name = x_y.subject.name }`},
 		"a resource block needs two labels":     {"main.tf": `resource "subject" {}`},
 		"main.tf.json:1: Root value must be":    {"main.tf.json": `"text"`},
 		"main.tf.json:1: Unterminated template": {"main.tf.json": `{"locals": {"a": "${"}}`},
 	} {
-		if _, err := load(t, module); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := loadFiles(t, module); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestSecretsAreFoundWhereverTheyComeFrom(t *testing.T) {
-	m, err := load(t, files{
+	m, err := loadFiles(t, files{
 		"main.tf": `
 variable "a" { sensitive = true }
 variable "b" {}
 locals { key = "${var.b}" }
-provider "x" { token = "in-the-provider" }
+provider "x" {
+ token = "in-the-provider"
+ key = lower(var.c)
+}
+variable "c" {}
 resource "x_y" "parent" { key = file("${path.module}/key.txt") }
 resource "x_y" "subject" {
   name = upper(sensitive("in-a-call"))
@@ -104,8 +110,54 @@ resource "x_y" "subject_b" { name = "public" }`,
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := m.Secrets([]string{"TF_VAR_b=in-a-variable", "X_TOKEN=in-the-environment", "HOME=/somewhere"}, func(string, string) *block.Attribute { return schema })
-	if want := []string{"in-a-call", "in-a-file", "in-a-variable", "in-tfvars", "in-the-environment", "in-the-provider"}; !slices.Equal(got, want) {
+	got, hidden := m.Secrets([]string{"TF_VAR_b=in-a-variable", "X_TOKEN=in-the-environment", "HOME=/somewhere", "X_URL=https://me:in-a-url@host/"}, func(string, string) *block.Attribute { return schema })
+	if want := []string{"in-a-call", "in-a-file", "in-a-url", "in-a-variable", "in-tfvars", "in-the-environment", "in-the-provider"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+	if !slices.Equal(hidden, []Hidden{{"lower(var.c)", true}}) {
+		t.Errorf("the CLI is to evaluate %v", hidden)
+	}
+}
+
+func TestEachObjectGetsANameOfItsOwnOrIsRefused(t *testing.T) {
+	schemas := func(_, resourceType string) *block.Attribute {
+		attributes := map[string]*tfjson.SchemaAttribute{"description": {AttributeType: cty.String, Optional: true}}
+		for _, name := range map[string][]string{"x_named": {"name"}, "x_s3_bucket": {"bucket"}, "x_mount": {"path"}, "x_grant": {"role"}}[resourceType] {
+			attributes[name] = &tfjson.SchemaAttribute{AttributeType: cty.String, Required: true}
+		}
+		return block.Compile(&tfjson.SchemaBlock{Attributes: attributes})
+	}
+	for text, want := range map[string]string{
+		`x_named name = "prod"`:                                 `name = "prod${var.unique}"`,
+		`x_named name = "MY_DB"`:                                `name = "MY_DB_${upper(var.unique)}"`,
+		`x_named name = "example.com"`:                          `name = "${var.unique}example.com"`,
+		`x_named name = local.n`:                                `name = format("%s%s", local.n, var.unique)`,
+		`x_named name = "a-${var.unique}"`:                      `name = "a-${var.unique}"`,
+		`x_named name = x_named.parent.name`:                    `name = x_named.parent.name`,
+		`x_named name = "prod"; description = var.unique`:       `name = "prod${var.unique}"`,
+		`x_s3_bucket bucket = "my-logs"`:                        `bucket = "my-logs-${var.unique}"`,
+		`x_mount path = "kv/"`:                                  `path = "kv${var.unique}/"`,
+		`x_grant role = x_named.parent.name`:                    `role = x_named.parent.name`,
+		`x_grant role = "admin"`:                                "pass -sandbox",
+		`x_grant role = "admin"; depends_on = [x_named.parent]`: "pass -sandbox",
+		`x_settings description = var.unique`:                   "pass -sandbox",
+	} {
+		resourceType, body, _ := strings.Cut(text, " ")
+		m, err := loadFiles(t, files{"main.tf": "resource x_named parent { name = \"prod\" }\nresource " + resourceType + " subject {\n" + strings.ReplaceAll(body, "; ", "\n") + "\n}\n"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		subjects, _ := m.Subjects(schemas("", resourceType))
+		subjects, err = m.Name(schemas, subjects, false)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = schemas("", resourceType).Body(subjects[0])
+			if parent := fmt.Sprint(m.Additions(false)); !strings.Contains(parent, `name = "prod${var.unique}"`) {
+				t.Errorf("%s: the prerequisite keeps its name: %s", text, parent)
+			}
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package module
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -42,6 +44,11 @@ func (m *Module) Source(providerType string) string {
 		return source
 	}
 	return "hashicorp/" + providerType
+}
+
+// Requires reports whether the module names a provider of this type among those it needs.
+func (m *Module) Requires(providerType string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.sources())), func(source string) bool { return strings.HasSuffix(source, "/"+providerType) })
 }
 
 // ProviderName returns the local name of the subject's provider.

@@ -3,7 +3,6 @@ package module
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,18 +17,22 @@ func (m *Module) findSubjects() error {
 		switch {
 		case len(i.labels) != 2:
 			return fmt.Errorf("%s: a resource block needs two labels, its type and its name", i.place())
+		case i.overrides():
 		case i.labels[1] == "subject":
 			m.subjects = append(m.subjects, i)
 		case strings.HasPrefix(i.labels[1], "subject_"):
 			others = append(others, i)
 		}
 	}
-	if len(m.subjects) == 0 {
-		return errors.New(`the module has no resource named "subject": give that name to the block to check, as in resource "cloud_bucket" "subject"`)
-	}
 	if len(m.subjects) > 1 {
 		return fmt.Errorf(`more than one resource block is named "subject", at %s and %s: keep one, and check the other in a module of its own`,
 			m.subjects[0].place(), m.subjects[1].place())
+	}
+	if len(m.subjects) == 0 {
+		m.subjects, others = m.exampleSubjects(), nil
+	}
+	if len(m.subjects) == 0 {
+		return errors.New(`the module has no resource named "subject", and none of the type after which its folder is named: give that name to the block to check, as in resource "cloud_bucket" "subject"`)
 	}
 	m.Type = m.subjects[0].labels[0]
 	for _, i := range others {
@@ -44,9 +47,6 @@ func (m *Module) findSubjects() error {
 				return fmt.Errorf("%s: %s has %s, but it must be one object, which providercheck copies by itself: remove %[3]s, and put var.unique in the object's name",
 					i.place(), i.address(), meta)
 			}
-		}
-		if name := strings.TrimSuffix(i.file.name, ".json"); strings.HasSuffix("_"+strings.TrimSuffix(name, filepath.Ext(name)), "_override") {
-			return fmt.Errorf("%s: %s is in an override file: move it to an ordinary one", i.place(), i.address())
 		}
 	}
 	return nil
@@ -71,11 +71,13 @@ func (m *Module) prune() error {
 	for again := true; again; {
 		again = false
 		for _, i := range m.items {
-			if i.dropped || !needsGone(i) {
+			// A block goes together with its overrides. Providers may share an address.
+			known := gone[i.address()] && i.kind != "provider"
+			if i.dropped || !known && !needsGone(i) {
 				continue
 			}
 			i.dropped, gone[i.address()], again = true, true, true
-			if i.kind != "local" {
+			if i.kind != "local" && !known {
 				m.Notes = append(m.Notes, fmt.Sprintf("%s was left out, because it depends on the subject.", i.address()))
 			}
 		}

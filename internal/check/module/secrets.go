@@ -1,6 +1,7 @@
 package module
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,16 +18,35 @@ import (
 )
 
 // Providers do not always mark their own credentials Sensitive.
-var credential = regexp.MustCompile(`(?i)(^|_)(token|password|passphrase|secret|(api|access|secret|private)_?key|credentials?)$`)
+var credential = regexp.MustCompile(`(?i)(token|passw(or)?d|passphrase|secret|(api|access|secret|private)_?key|credentials?|_pass|_pwd)$`)
+
+var embedded = regexp.MustCompile(`://[^/\s:@]*:([^/\s]+)@|(?i:password|pwd|token|secret|api_?key)=([^\s&;]+)`)
+
+// Embedded returns the passwords in the URLs and connection strings of a text.
+func Embedded(text string) (found []string) {
+	for _, match := range embedded.FindAllStringSubmatch(text, -1) {
+		password := match[1] + match[2]
+		plain, _ := url.PathUnescape(password) // if it has no such form, that is empty
+		found = append(found, password, plain)
+	}
+	return found
+}
+
+// A Hidden is an argument whose value only the CLI can work out. Either all of it is
+// secret, or it is a provider's and may have a password in it.
+type Hidden struct {
+	Expr   string
+	Secret bool
+}
 
 // Secrets returns the texts that must never be printed: the values of sensitive
 // and ephemeral variables, whatever is given to sensitive(), and whatever goes
-// into a secret attribute of any block. schema returns nil for a block it does
-// not know. env is the CLI's environment.
-func (m *Module) Secrets(env []string, schema func(kind, name string) *block.Attribute) []string {
+// into a secret attribute of any block. env is the CLI's environment.
+func (m *Module) Secrets(env []string, schema Schemas) ([]string, []Hidden) {
 	s := m.newSearch(env)
 	for _, i := range m.items {
 		var whole hclsyntax.Node = i.body
+		s.source = i.source
 		switch {
 		case i.expr != nil:
 			whole = i.expr
@@ -45,12 +65,20 @@ func (m *Module) Secrets(env []string, schema func(kind, name string) *block.Att
 		})
 	}
 	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); credential.MatchString(name) && len(value) >= 8 {
+		name, value, _ := strings.Cut(entry, "=")
+		// A provider mostly takes its argument key from a variable such as CLOUD_KEY.
+		sensitive := false
+		if provider := schema("provider", m.ProviderName()); provider != nil {
+			sensitive = slices.ContainsFunc(provider.Children, func(a *block.Attribute) bool {
+				return a.Secret() && strings.HasSuffix(name, "_"+strings.ToUpper(a.Name))
+			})
+		}
+		if s.found = append(s.found, Embedded(value)...); (sensitive || credential.MatchString(name)) && len(value) >= 8 {
 			s.found = append(s.found, value)
 		}
 	}
 	slices.Sort(s.found)
-	return slices.Compact(s.found)
+	return slices.DeleteFunc(slices.Compact(s.found), func(text string) bool { return text == "" }), s.hidden
 }
 
 // Texts returns the strings in an expression's value, if it can be known without the CLI.
@@ -79,6 +107,8 @@ type search struct {
 	scope     *hcl.EvalContext
 	followed  map[*item]bool
 	found     []string
+	hidden    []Hidden
+	source    []byte // of the block being searched
 }
 
 func (m *Module) newSearch(env []string) *search {
@@ -173,7 +203,19 @@ func (s *search) body(body *hclsyntax.Body, schema *block.Attribute, byName bool
 }
 
 func (s *search) argument(name string, expr hclsyntax.Expression, schema *block.Attribute, byName bool) {
-	if schema != nil && schema.Secret() || (byName || schema == nil) && credential.MatchString(name) {
+	whole := schema != nil && schema.Secret() || (byName || schema == nil) && credential.MatchString(name)
+	// What refers to each, or to a block that is left out, would fail the whole evaluation.
+	evaluable := !slices.ContainsFunc(expr.Variables(), func(t hcl.Traversal) bool {
+		address := strings.Join(references(&hclsyntax.ScopeTraversalExpr{Traversal: t}), "")
+		return t.RootName() != "path" && address != "var.unique" && !slices.ContainsFunc(s.items, func(i *item) bool { return !i.dropped && i.address() == address })
+	})
+	switch value, diags := expr.Value(s.scope); {
+	case (diags.HasErrors() || !value.IsWhollyKnown()) && evaluable && (whole || byName):
+		s.hidden = append(s.hidden, Hidden{string(expr.Range().SliceBytes(s.source)), whole})
+	case !diags.HasErrors() && value.Type() == cty.String && value.IsKnown() && !value.IsNull():
+		s.found = append(s.found, Embedded(value.AsString())...)
+	}
+	if whole {
 		s.add(expr)
 		return
 	}

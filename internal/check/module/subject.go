@@ -17,12 +17,10 @@ import (
 func (m *Module) Subjects(schema *block.Attribute) ([]*block.Value, error) {
 	var values []*block.Value
 	for _, i := range m.subjects {
-		if i.member != nil {
-			if err := i.translate(schema); err != nil {
-				return nil, err
-			}
+		value, err := m.config(i.address(), schema)
+		if err != nil {
+			return nil, err
 		}
-		value := m.object(schema, i.body, i.source)
 		// These would keep a copy from being destroyed, or run commands for each.
 		for _, meta := range []string{"lifecycle", "provisioner", "connection"} {
 			if value.Fields[meta] != nil && schema.Child(meta) == nil {
@@ -33,6 +31,30 @@ func (m *Module) Subjects(schema *block.Attribute) ([]*block.Value, error) {
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+// config returns the arguments of a resource block, with those of its overrides over them.
+func (m *Module) config(address string, schema *block.Attribute) (*block.Value, error) {
+	value := &block.Value{}
+	for _, overrides := range []bool{false, true} {
+		for _, i := range m.items {
+			if i.kind != "resource" || i.address() != address || i.overrides() != overrides {
+				continue
+			}
+			if i.member != nil {
+				if err := i.translate(schema); err != nil {
+					return nil, err
+				}
+			}
+			for name := range i.body.Attributes {
+				value = value.WithField(name, nil) // it may be null
+			}
+			for name, field := range m.object(schema, i.body, i.source).Fields {
+				value = value.WithField(name, field)
+			}
+		}
+	}
+	return value, nil
 }
 
 func (m *Module) object(schema *block.Attribute, body *hclsyntax.Body, source []byte) *block.Value {

@@ -23,6 +23,11 @@ type Probe struct {
 	Unknown bool
 	// Alone is for a copy that might have the same name as another.
 	Alone bool
+	// FailFrom is the request of its Create from which the proxy fails them all, or 0.
+	FailFrom int
+	// Shares says that the probe differs from the subject only in Attribute, and may
+	// share a copy with such probes of other attributes.
+	Shares bool
 
 	tries *candidate // for a probe that finds out whether a value is accepted
 }
@@ -40,6 +45,8 @@ const (
 	Drift
 	// Gone destroys the object, and then plans and destroys with its state.
 	Gone
+	// Upgrade hands the copy from the old release to the new one after its first step.
+	Upgrade
 )
 
 // Has reports whether any of the checks is in the set.
@@ -76,7 +83,7 @@ func (s *Sampler) finish(p Probe) Probe {
 func (s *Sampler) Edits() []Probe {
 	var probes []Probe
 	for _, t := range s.trials {
-		probes = append(probes, s.edits(t)...)
+		probes = append(probes, slices.DeleteFunc(s.edits(t), func(p Probe) bool { return p.Unknown })...)
 	}
 	everything := s.base
 	for _, t := range s.trials {
@@ -97,6 +104,24 @@ func (s *Sampler) Edits() []Probe {
 	return probes
 }
 
+// Unknowns returns a probe for each attribute whose value is unknown at plan time.
+func (s *Sampler) Unknowns() (probes []Probe) {
+	for _, t := range s.trials {
+		probes = append(probes, slices.DeleteFunc(s.edits(t), func(p Probe) bool { return !p.Unknown })...)
+	}
+	return probes
+}
+
+// FirstEdits returns one edit of each attribute.
+func (s *Sampler) FirstEdits() (probes []Probe) {
+	for _, t := range s.trials {
+		if edits := s.edits(t); len(edits) > 0 && !edits[0].Unknown {
+			probes = append(probes, edits[0])
+		}
+	}
+	return probes
+}
+
 func (s *Sampler) edits(t *trial) (probes []Probe) {
 	values := t.usable()
 	var empty *candidate
@@ -112,6 +137,8 @@ func (s *Sampler) edits(t *trial) (probes []Probe) {
 			}
 		}
 		p := Probe{Attribute: t.Attribute, Checks: checks, Unknown: unknown, Steps: []*block.Value{s.set(host, t, from, 1)}}
+		// The first edit has a copy to itself: an Update may send a change only beside another.
+		p.Shares = len(probes) > 0 && host == s.base && !t.Secret()
 		p.Title = fmt.Sprintf("%s: %s", t.Path, s.describe(t, from))
 		if from != to {
 			p.Steps = append(p.Steps, s.set(host, t, to, 2))
@@ -124,7 +151,7 @@ func (s *Sampler) edits(t *trial) (probes []Probe) {
 	}
 	var drift, cleared Checks
 	if !t.Unreadable() {
-		// An import tells whether the server took a removal: see verdict.
+		// An import tells whether the server took a removal: see the check for missed drift.
 		drift, cleared = Drift, Drift|Import
 	}
 

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func optional(t cty.Type) *tfjson.SchemaAttribute {
 func search(schema *tfjson.SchemaBlock, judge func(config string) string) *Sampler {
 	schema.Attributes["name"] = &tfjson.SchemaAttribute{AttributeType: cty.String, Required: true}
 	base := (&block.Value{}).WithField("name", &block.Value{Expr: "var.unique", Given: true, Unique: true})
-	s := NewSampler(block.Compile(schema), []*block.Value{base}, nil)
+	s := NewSampler(block.Compile(schema), []*block.Value{base}, nil, true)
 	for range 5 {
 		for _, p := range s.ToValidate() {
 			if refusal := judge(s.schema.Body(p.Steps[0])); refusal != "" {
@@ -66,7 +67,8 @@ func TestEachTypeGoesFromUnsetToSetToAnotherToEmptyAndBack(t *testing.T) {
 		{"create_duration", cty.String, `"1000ms"`, `"2s"`, `""`},
 		{"wait_seconds", cty.Number, "1", "2", "0"},
 	} {
-		got := titles(search(&tfjson.SchemaBlock{Attributes: attributes{c.name: optional(c.t)}}, lenient).Edits())
+		s := search(&tfjson.SchemaBlock{Attributes: attributes{c.name: optional(c.t)}}, lenient)
+		got := titles(append(s.Edits(), s.Unknowns()...))
 		for _, edit := range []string{"unset to " + c.a, c.a + " to " + c.b, c.a + " to " + c.empty, c.b + " to unset", c.a + " to " + c.b + ", unknown at plan time"} {
 			if !slices.Contains(got, c.name+": "+edit) {
 				t.Errorf("%s: %s is not among %q", c.name, edit, got)
@@ -188,6 +190,35 @@ func TestAnySchemaGetsWholeConfigurationsForEveryAttribute(t *testing.T) {
 		}
 		if !slices.EqualFunc(histories, s.Histories(3, seed), func(a, b Probe) bool { return slices.EqualFunc(a.Steps, b.Steps, (*block.Value).Equal) }) {
 			t.Errorf("seed %d gives other histories the second time", seed)
+		}
+	}
+}
+
+func TestWithoutGuessingOnlyTheModulesValuesAndFreeTextAreUsed(t *testing.T) {
+	given := func(text string) *block.Value { return &block.Value{Expr: text, Given: true} }
+	for seed := range uint64(30) {
+		b := randomBlock(rand.New(rand.NewPCG(seed, 0)), 2, true)
+		b.Attributes["description"], b.Attributes["size"], b.Attributes["public"], b.Attributes["tags"] = optional(cty.String), optional(cty.Number), optional(cty.Bool), optional(cty.List(cty.String))
+		base := (&block.Value{}).WithField("size", given("3"))
+		s := NewSampler(block.Compile(b), []*block.Value{base, base.WithField("public", given("false"))}, nil, false)
+		probes := s.ToValidate()
+		for _, p := range probes {
+			if s.Validated(p); p.Path() == "size" && seed%2 == 1 {
+				s.Refused(p, "size must be between 5 and 50")
+			}
+		}
+		probes = slices.Concat(probes, s.ToValidate(), s.ToCreate(), s.Edits(), s.Unknowns(), s.Histories(3, seed))
+		lines := map[string]bool{}
+		for _, p := range probes {
+			for _, step := range p.Steps {
+				for line := range strings.Lines(s.schema.Body(step)) {
+					lines[strings.TrimSpace(line)] = true
+				}
+			}
+		}
+		want := []string{`description = ""`, `description = "Alpha-Two"`, `description = "Zulu-One"`, "public = false", "size = 3"}
+		if got := slices.Sorted(maps.Keys(lines)); !slices.Equal(got, want) {
+			t.Fatalf("seed %d: the arguments are %q", seed, got)
 		}
 	}
 }

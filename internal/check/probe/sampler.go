@@ -19,6 +19,8 @@ type Sampler struct {
 	base   *block.Value
 	others []*block.Value
 	trials []*trial
+	// guess allows values that the module does not give.
+	guess bool
 	// Markers maps each sample of a secret to its attribute.
 	Markers map[string]*block.Attribute
 }
@@ -30,6 +32,8 @@ type trial struct {
 	empty      *candidate
 	// identity says that the value tells the copies apart, so it is never left out.
 	identity bool
+	// free says that it may be given samples.
+	free bool
 	// refusal is the first message with which a value was refused.
 	refusal string
 	// serverRefusals counts the values that were valid, and yet refused.
@@ -62,17 +66,23 @@ func (s status) usable() bool { return s == valid || s == accepted }
 
 // NewSampler starts a search. The first subject is the base configuration, and the
 // others supply values. Attributes within an ignored path are left as they are.
-func NewSampler(schema *block.Attribute, subjects []*block.Value, ignored []string) *Sampler {
-	s := &Sampler{schema: schema, base: subjects[0], others: subjects[1:], Markers: map[string]*block.Attribute{}}
+// Without guess, the only values of its own are free text.
+func NewSampler(schema *block.Attribute, subjects []*block.Value, ignored []string, guess bool) *Sampler {
+	s := &Sampler{schema: schema, base: subjects[0], others: subjects[1:], guess: guess, Markers: map[string]*block.Attribute{}}
 	for a := range schema.All() {
 		if !a.Settable() || a.VersionOf != nil || block.Within(a.Path, "timeouts") ||
 			slices.ContainsFunc(ignored, func(path string) bool { return block.Within(a.Path, path) }) {
 			continue
 		}
 		t := &trial{Attribute: a, identity: s.base.Get(a).UsesUnique() && !a.Secret()}
+		// A sample needs an object to stand in, and that would be a guess too.
+		t.free = guess || a.FreeText() && (a.Parent == schema || slices.ContainsFunc(subjects, func(v *block.Value) bool { return v.Holds(a) }))
 		s.trials = append(s.trials, t)
-		s.addGiven(t, subjects)
-		s.addSamples(t)
+		if s.addGiven(t, subjects); t.free {
+			s.addSamples(t)
+		} else if a.Nesting != block.Leaf {
+			s.addRearranged(t)
+		}
 	}
 	return s
 }
@@ -80,11 +90,14 @@ func NewSampler(schema *block.Attribute, subjects []*block.Value, ignored []stri
 func (s *Sampler) addGiven(t *trial, subjects []*block.Value) {
 	for _, subject := range subjects {
 		value := subject.Get(t.Attribute)
-		if value == nil || value.IsEmpty() && !t.Required || t.isFlag() {
-			continue
-		}
-		if c := s.add(t, value); c != nil {
-			c.given, c.origin = true, subject
+		switch empty := value.IsEmpty() && (!t.Required || t.isFlag()); {
+		case value == nil || t.free && (empty || t.isFlag()):
+		case empty && t.empty == nil:
+			t.empty = &candidate{trial: t, build: func() *block.Value { return value }, host: s.base, origin: subject, given: true}
+		case !empty:
+			if c := s.add(t, value); c != nil {
+				c.given, c.origin = true, subject
+			}
 		}
 	}
 }
@@ -180,6 +193,7 @@ func (s *Sampler) create(c *candidate) Probe {
 	if c != t.empty {
 		p.Checks = Import
 	}
+	p.Shares = c.host == s.base && !t.Secret() && t.refusal == ""
 	return s.finish(p)
 }
 
@@ -239,7 +253,7 @@ func (s *Sampler) refuse(c *candidate, message string) {
 		return
 	}
 	c.status, t.refusal = refused, cmp.Or(t.refusal, message)
-	if !t.Secret() && !t.identity && (!t.Required || t.Parent.Parent != nil || len(namedIn(message)) > 0) {
+	if s.guess && !t.Secret() && !t.identity && (!t.Required || t.Parent.Parent != nil || len(namedIn(message)) > 0) {
 		s.addNamed(t, append(namedIn(message), boundsIn(t.Type, message)...))
 	}
 }
@@ -276,7 +290,7 @@ func (s *Sampler) set(host *block.Value, t *trial, c *candidate, version int) *b
 	}
 	fill := func(outer *block.Attribute) *block.Value {
 		// An object that the user wrote is more likely to be valid than a sample.
-		for _, other := range s.others {
+		for _, other := range append(slices.Clip(s.others), s.base) {
 			if given := other.Get(outer); given != nil && len(given.Items) > 0 {
 				return given
 			}
@@ -298,7 +312,7 @@ func (s *Sampler) Coverage() (reached []string, gaps []Gap) {
 	for _, t := range s.trials {
 		values := 0
 		for _, c := range append(slices.Clip(t.candidates), t.empty) {
-			if c != nil && (c.status == accepted || c.status == fatal) && (c != t.empty || t.isFlag()) {
+			if c != nil && (c.status == accepted || c.status == fatal) && (c != t.empty || t.isFlag() || c.given) {
 				values++
 			}
 		}
@@ -306,6 +320,8 @@ func (s *Sampler) Coverage() (reached []string, gaps []Gap) {
 		switch {
 		case values == 0 && t.refusal != "":
 			gaps = append(gaps, Gap{t.Path, "No value was accepted." + advice + " The first refusal: " + t.refusal})
+		case values == 0 && !t.free:
+			gaps = append(gaps, Gap{t.Path, "The module gives no value, and none was guessed. Give one or two in further blocks of the type, named subject_*, or pass -sandbox."})
 		case values == 0:
 			gaps = append(gaps, Gap{t.Path, "No value was tried."})
 		case values == 1 && !t.canUnset() && t.Nesting == block.Leaf:

@@ -80,14 +80,14 @@ func (s *Sampler) addSamples(t *trial) {
 	// A Required argument mostly names some other object, which a guess could harm.
 	topRequired := t.Required && t.Parent.Parent == nil
 	switch base := s.base.Get(t.Attribute); {
-	case t.identity && !t.Required && t.Type == cty.String && !strings.Contains(base.Expr, "\n"):
+	case s.guess && t.identity && !t.Required && t.Type == cty.String && !strings.Contains(base.Expr, "\n"):
 		s.add(t, &block.Value{Expr: `format("%sb", ` + base.Expr + ")", Unique: true})
 		return
-	case t.identity || topRequired && !t.Secret() && !t.isFlag():
+	case t.identity || topRequired && !t.Secret() && !t.isFlag() && !t.FreeText():
 		return
 	}
 
-	if !t.Secret() {
+	if s.guess && !t.Secret() {
 		if words := namedInDescription(t.Description); len(words) > 1 {
 			s.addNamed(t, words)
 		}
@@ -98,6 +98,8 @@ func (s *Sampler) addSamples(t *trial) {
 		pairs = [][2]string{{"1", "2"}}
 	case short && !t.Secret():
 		pairs = [][2]string{{"1000ms", "2s"}, stringFormats[0].samples, stringFormats[1].samples, {"1", "2"}}
+	case !s.guess:
+		pairs = [][2]string{stringFormats[0].samples, stringFormats[1].samples}
 	case element == cty.Number:
 		pairs = ordered(numberFormats, t.Name)
 	case t.Secret():
@@ -114,6 +116,13 @@ func (s *Sampler) addSamples(t *trial) {
 		t.empty = &candidate{trial: t, build: func() *block.Value { return value }, host: s.base}
 	}
 }
+
+// IsSample reports whether a text is one that a sampler makes up.
+func IsSample(text string) bool {
+	return marker.MatchString(text) || slices.ContainsFunc(stringFormats, func(f format) bool { return slices.Contains(f.samples[:], text) })
+}
+
+var marker = regexp.MustCompile(`^Marked\d-[0-9a-f]{8}-Secret$`)
 
 // markers returns two secrets that name their attribute, should one be seen.
 func (s *Sampler) markers(t *trial) (pair [2]string) {
@@ -223,23 +232,31 @@ func emptyOf(t cty.Type) (string, bool) {
 	return `""`, t == cty.String || t == cty.DynamicPseudoType
 }
 
+// addRearranged adds the module's objects with one fewer, and in another order. It
+// returns the module's value.
+func (s *Sampler) addRearranged(t *trial) *block.Value {
+	given := s.base.Get(t.Attribute)
+	if len(t.candidates) > 0 && given == nil {
+		given = t.candidates[0].build()
+	}
+	if given != nil && len(given.Items) > 1 {
+		s.add(t, &block.Value{Items: given.Items[1:], Keys: given.Keys[min(1, len(given.Keys)):]})
+		if s.guess && t.Nesting == block.List && !t.identity {
+			reversed := slices.Clone(given.Items)
+			slices.Reverse(reversed)
+			s.add(t, &block.Value{Items: reversed})
+		}
+	}
+	return given
+}
+
 // addObjects gives a nested attribute or block values that differ in how many
 // objects they have. The objects' own attributes have trials of their own.
 func (s *Sampler) addObjects(t *trial) {
 	add := func(build func() *block.Value) *candidate { return &candidate{trial: t, build: build, host: s.base} }
 	many := t.Nesting != block.Single && t.MaxItems != 1
-	given := s.base.Get(t.Attribute)
-	if len(t.candidates) > 0 && given == nil {
-		given = t.candidates[0].build()
-	}
-	switch {
+	switch given := s.addRearranged(t); {
 	case given != nil && len(given.Items) > 1:
-		s.add(t, &block.Value{Items: given.Items[1:], Keys: given.Keys[min(1, len(given.Keys)):]})
-		if t.Nesting == block.List && !t.identity {
-			reversed := slices.Clone(given.Items)
-			slices.Reverse(reversed)
-			s.add(t, &block.Value{Items: reversed})
-		}
 	case t.identity:
 	case given != nil && len(given.Items) == 1 && many:
 		t.candidates = append(t.candidates, add(func() *block.Value {

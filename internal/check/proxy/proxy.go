@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 )
@@ -28,13 +29,32 @@ type Exchange struct {
 	Location        string
 }
 
+// FirstWrite returns the write that made an object, unless a later one deleted it.
+func FirstWrite(exchanges []Exchange) (first *Exchange) {
+	for _, e := range exchanges {
+		switch {
+		case e.Wrote() && e.Method == http.MethodDelete:
+			first = nil
+		case e.Wrote() && first == nil:
+			first = &e
+		}
+	}
+	return first
+}
+
 // Writes reports whether the request may change something.
 func (e Exchange) Writes() bool {
 	return e.Method != http.MethodGet && e.Method != http.MethodHead && e.Method != http.MethodOptions
 }
 
-// Wrote reports whether the request is a write that succeeded.
-func (e Exchange) Wrote() bool { return e.Writes() && e.Status >= 200 && e.Status < 400 }
+// Wrote reports whether the request is a write that succeeded. Of the redirects,
+// only "see other" says that it did.
+func (e Exchange) Wrote() bool {
+	return e.Writes() && (e.Status/100 == 2 || e.Status == http.StatusSeeOther)
+}
+
+// InDoubt reports whether the request is a write that may or may not have taken effect.
+func (e Exchange) InDoubt() bool { return e.Writes() && (e.Status == 0 || e.Status >= 500) }
 
 func (e Exchange) key() [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%s %s %s", e.Method, e.Path, e.Request))
@@ -82,6 +102,15 @@ func Start(api string) (*Proxy, error) {
 				r.Out.SetBasicAuth(target.User.Username(), password)
 			}
 		},
+		ModifyResponse: func(r *http.Response) error {
+			// A redirect must not lead the provider past the proxy.
+			if to, err := r.Location(); err == nil && to.Host == target.Host && to.Scheme == target.Scheme {
+				if rest, below := strings.CutPrefix(to.RequestURI(), strings.TrimSuffix(target.Path, "/")+"/"); below {
+					r.Header.Set("Location", p.URL+"/"+rest)
+				}
+			}
+			return nil
+		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, "providercheck cannot reach the API: "+err.Error(), http.StatusBadGateway)
 		},
@@ -103,27 +132,25 @@ func (p *Proxy) Fail(n int, armed func() bool) {
 	p.fault = &fault{armed: armed, from: n}
 }
 
-// Take returns the exchanges since it was last called. If they are those of a
-// plan, the writes among them are from now on routine: a log-in is no part of a Create.
-func (p *Proxy) Take(ofPlan bool) []Exchange {
+// Take returns the exchanges since it was last called. If they are those of a plan,
+// the writes among them are from now on routine, and are left out of those of an
+// apply: a log-in is no part of a Create. A nil Proxy has none.
+func (p *Proxy) Take(ofPlan bool) (taken []Exchange) {
+	if p == nil {
+		return nil
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	taken := make([]Exchange, len(p.exchanges))
-	for i, e := range p.exchanges {
-		taken[i] = *e
+	for _, e := range p.exchanges {
 		if ofPlan && e.Writes() {
 			p.routine[e.key()] = true
+		}
+		if ofPlan || !p.routine[e.key()] {
+			taken = append(taken, *e)
 		}
 	}
 	p.exchanges, p.fault = nil, nil
 	return taken
-}
-
-// Routine reports whether a plan makes the same write.
-func (p *Proxy) Routine(e Exchange) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.routine[e.key()]
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {

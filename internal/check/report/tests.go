@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/providerkit/providerkit/internal/check/verdict"
+	"github.com/providerkit/providerkit/internal/check/checks"
 	"github.com/providerkit/providerkit/internal/redact"
 )
 
@@ -24,9 +24,14 @@ var fixture []byte
 const signature = "// Written by providercheck."
 
 // WriteTests writes each finding into dir as a terraform-plugin-testing test that
-// fails until the fault is cured. It replaces no file but its own.
+// fails until the fault is cured. An upgrade has none, since it takes two binaries. It
+// replaces no file but its own.
 func (r *Report) WriteTests(dir string) error {
-	source, err := format.Source([]byte(r.tests()))
+	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return checks.Kind(f.Kind) == checks.Upgrade })
+	if len(findings) == 0 {
+		return nil
+	}
+	source, err := format.Source([]byte(r.tests(findings)))
 	if err != nil {
 		return err
 	}
@@ -45,12 +50,16 @@ func (r *Report) WriteTests(dir string) error {
 	return nil
 }
 
-func (r *Report) tests() string {
+func (r *Report) tests(findings []Finding) string {
 	var b strings.Builder
 	name := "module" + camel(r.Resource)
 	fmt.Fprintf(&b, "var %s = fixture{\ndir: %q,\naddress: %q,\napi: %q,\nimportID: %q,\n", name, r.Setup.Dir, r.Resource+".subject", r.Setup.API, r.Setup.ImportID)
-	for i, entries := range []map[string]string{r.Setup.Binaries, r.Setup.Files} {
-		fmt.Fprintf(&b, "%s: map[string]string{\n", []string{"binaries", "files"}[i])
+	leftOut := map[string]string{}
+	for file, blocks := range r.Setup.LeftOut {
+		leftOut[file] = strings.Join(blocks, ", ")
+	}
+	for i, entries := range []map[string]string{r.Setup.Binaries, r.Setup.Shared, leftOut, r.Setup.Additions} {
+		fmt.Fprintf(&b, "%s: map[string]string{\n", []string{"binaries", "shared", "leftOut", "additions"}[i])
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			fmt.Fprintf(&b, "%q: %s,\n", key, goString(entries[key]))
 		}
@@ -58,7 +67,7 @@ func (r *Report) tests() string {
 	}
 	b.WriteString("}\n")
 
-	for _, f := range r.Findings {
+	for _, f := range findings {
 		b.WriteString("\n")
 		for line := range strings.Lines(paragraph("Expected: ", f.Expected) + paragraph("Cure: ", f.Cure)) {
 			b.WriteString("// " + strings.TrimSpace(line) + "\n")
@@ -84,21 +93,24 @@ func (f Finding) testBody() string {
 	}
 	last, before := len(steps)-1, ""
 	switch f.Replay.Stage {
-	case verdict.Importing:
+	case checks.Importing, checks.ImportingByIdentity:
 		top, _, _ := strings.Cut(f.Attribute, ".")
-		steps = append(steps, fmt.Sprintf("r.importing(%s, %q)", steps[last], cmp.Or(top, "id")))
-	case verdict.PlanningDrift:
+		steps = append(steps, fmt.Sprintf("r.importing(%s, %q, %t)", steps[last], cmp.Or(top, "id"), f.Replay.Stage == checks.ImportingByIdentity))
+	case checks.PlanningDrift:
 		steps = append(steps[:last], "r.savingState("+steps[last]+")", "r.withSavedState(expectChange("+steps[last-1]+"))")
-	case verdict.PlanningGone:
+	case checks.PlanningGone:
 		steps = append(steps, `r.savingState(r.apply(""))`, "r.withSavedState(expectChange("+steps[last]+"))")
-	case verdict.DestroyingAgain:
+	case checks.DestroyingAgain:
 		steps, before = append(steps, `r.savingState(r.apply(""))`, `r.withSavedState(r.apply(""))`), "r.withoutRefresh()\n"
 	}
 	list := strings.Join(steps, ",\n") + ",\n"
 	if f.Replay.Fails {
 		list = fmt.Sprintf("r.failingCreate(step1, %d)...,\n", f.Replay.Spared)
 	}
-	if f.Kind == string(verdict.Leak) && f.Replay.Secret != "" {
+	if f.Kind == string(checks.LostWrite) {
+		return fmt.Sprintf("r.expectSent(%q, step1, step2)", f.Replay.Secret)
+	}
+	if f.Kind == string(checks.Leak) && f.Replay.Secret != "" {
 		return fmt.Sprintf("r.expectNoLeak(%q, %t,\n%s)", f.Replay.Secret, f.Replay.WriteOnly, list)
 	}
 	return before + "r.test(\n" + list + ")"

@@ -10,11 +10,15 @@ import (
 func (f Finding) Text() string {
 	var b strings.Builder
 	b.WriteString(f.String() + "\n")
+	cure := "Cure:     "
+	if f.Doubt {
+		cure = "Settle:   "
+	}
 	for i, step := range f.Steps {
 		fmt.Fprintf(&b, "\n  Step %d:\n%s\n", i+1, indent(step, "    "))
 	}
 	b.WriteString("\n")
-	for _, part := range [][2]string{{"Expected: ", f.Expected}, {"Happened: ", f.Happened}, {"Cure:     ", f.Cure}} {
+	for _, part := range [][2]string{{"Expected: ", f.Expected}, {"Happened: ", f.Happened}, {cure, f.Cure}} {
 		b.WriteString(paragraph("  "+part[0], part[1]))
 	}
 	return b.String()
@@ -23,29 +27,60 @@ func (f Finding) Text() string {
 // Text writes the findings and the summary. What went wrong is left to Trouble.
 func (r *Report) Text() string {
 	var b strings.Builder
-	for _, f := range r.Findings {
-		b.WriteString(f.Text() + "\n")
+	for _, part := range r.Resources {
+		b.WriteString(part.name() + ": " + part.outcome() + "\n")
 	}
-	return b.String() + r.Summary()
+	if r.Resources != nil {
+		b.WriteString(paragraph("No module: ", strings.Join(r.WithoutModule, ", ")) + list("Notes:", r.Notes))
+	}
+	for _, part := range r.Parts() {
+		if r.Resources != nil && part.Probes+len(part.Planned)+len(part.Findings) > 0 {
+			b.WriteString("\n== " + part.name() + "\n\n")
+		}
+		for _, f := range part.Findings {
+			if r.Resources != nil {
+				f.Key = f.of(f.Resource)
+			}
+			b.WriteString(f.Text() + "\n")
+		}
+		b.WriteString(part.Summary())
+	}
+	return b.String()
 }
 
-// Summary says what was probed, and what was not.
+// outcome sums a module up in a few words.
+func (r *Report) outcome() string {
+	text := Count(len(r.Findings), "finding")
+	cause, _, _ := strings.Cut(strings.Replace(r.Error, "\n\nError:", "", 1), "\n")
+	switch {
+	case r.Error != "" && len(r.Findings) == 0 && len(r.Unchecked) == 0:
+		return "not checked: " + cause
+	case r.Error != "":
+		text += " before the check was cut short"
+	case len(r.Planned) > 0:
+		return Count(len(r.Planned), "probe") + " planned"
+	case len(r.Findings) == 0:
+		text = "no findings"
+	}
+	if len(r.Doubts) > 0 {
+		text += " and " + Count(len(r.Doubts), "doubt")
+	}
+	return text
+}
+
+// Summary gives the doubts about one module, and says what was probed and what was not.
 func (r *Report) Summary() string {
 	var b strings.Builder
+	for _, f := range r.Doubts {
+		b.WriteString("Doubt: " + f.Text() + "\n")
+	}
 	if len(r.Planned) > 0 {
 		fmt.Fprintf(&b, "%s: a dry run, so nothing was made. A check would begin with %s, each on an object of its own:\n  %s\n",
 			r.Resource, Count(len(r.Planned), "probe"), strings.Join(r.Planned, "\n  "))
 	}
 	if r.Probes > 0 && (r.Error == "" || len(r.Findings)+len(r.Unchecked) > 0) {
-		outcome := Count(len(r.Findings), "finding")
-		switch {
-		case r.Error != "":
-			outcome += " before the check was cut short"
-		case len(r.Findings) == 0:
-			outcome = "no findings"
-		}
 		fmt.Fprintf(&b, "%s: %s, from %s with %s, in %s of the CLI.\nRefused by a validator or the API: %s.\n",
-			r.Resource, outcome, Count(r.Probes, "probe"), Count(r.Steps, "step"), Count(r.Runs, "run"), Count(r.Refused, "configuration"))
+			r.Resource, r.outcome(), Count(r.Probes, "probe"), Count(r.Steps, "step"), Count(r.Runs, "run"), Count(r.Refused, "configuration"))
 	}
 	if len(r.Reached) > 0 {
 		b.WriteString(paragraph("Probed: ", strings.Join(r.Reached, ", ")))
@@ -68,9 +103,11 @@ func (r *Report) Trouble() string {
 	if r.Error != "" {
 		text += "providercheck: " + r.Error + "\n"
 	}
-	if k := r.Kept; k != nil {
-		text += fmt.Sprintf("\nThe state of %s is kept in %s. To finish the clean-up, run this, and then delete that folder:\n\n  %s\n",
-			Count(k.Objects, "remaining object"), k.Dir, k.Command)
+	for _, part := range r.Parts() {
+		if k := part.Kept; k != nil {
+			text += fmt.Sprintf("\nThe state of %s is kept in %s. To finish the clean-up, run this, and then delete that folder:\n\n  %s\n",
+				Count(k.Objects, "remaining object"), k.Dir, k.Command)
+		}
 	}
 	return text
 }

@@ -19,6 +19,8 @@ type Object = map[string]any
 type API struct {
 	// OnCreate, if set, is called after each object is stored and before the answer.
 	OnCreate func(created int)
+	// Upserts makes a POST overwrite the object that has its name.
+	Upserts bool
 
 	mu            sync.Mutex
 	objects       map[string]Object
@@ -66,6 +68,11 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *API) handle(method, id string, request Object) (int, Object) {
+	for other, o := range a.objects {
+		if a.Upserts && method == http.MethodPost && o["name"] == request["name"] {
+			method, id = http.MethodPut, other
+		}
+	}
 	stored, exists := a.objects[id]
 	refusal := a.refuse(id, request)
 	switch {

@@ -23,28 +23,33 @@ const Source = "example.com/providerkit/faulty"
 // New returns the provider.
 func New() provider.Provider { return &client{} }
 
-type client struct{ endpoint types.String }
+type client struct{ endpoint, token types.String }
 
 func (*client) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName = "faulty"
 }
 
 func (*client) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema.Attributes = map[string]schema.Attribute{"endpoint": schema.StringAttribute{Required: true}}
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"endpoint": schema.StringAttribute{Required: true},
+		"ticket":   schema.StringAttribute{Optional: true, Sensitive: true},
+	}
 }
 
 func (c *client) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	resp.Diagnostics = req.Config.GetAttribute(ctx, path.Root("endpoint"), &c.endpoint)
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("ticket"), &c.token)...)
 }
 
 func (*client) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (c *client) Resources(context.Context) (factories []func() resource.Resource) {
-	for _, t := range []thing{sound(), picky(), small(), local(), flagged(), twoStep(), broken(), nested(), wide(12), wide(120)} {
+	things := []thing{sound(), picky(), small(), patient(), local(), flagged(), twoStep(), broken(), nested(), secretive(), wide(12), wide(120)}
+	for _, t := range append(things, released()...) {
 		t.client = c
 		factories = append(factories, func() resource.Resource { return t })
 	}
-	return factories
+	return append(factories, func() resource.Resource { return identified{thing{client: c, name: "identified"}} })
 }
 
 var errNotFound = errors.New("no such object")
@@ -58,6 +63,7 @@ func (c *client) call(ctx context.Context, method, id string, body Object) (answ
 	if err != nil {
 		return nil, err
 	}
+	req.Header.Set("Ticket", c.token.ValueString())
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package faulty
 import (
 	"context"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
@@ -68,6 +71,59 @@ func picky() thing {
 func small() thing {
 	return thing{name: "small", attributes: attributes{"note": text(), "password": schema.StringAttribute{Optional: true, Sensitive: true}}}
 }
+
+// patient is correct, even if its object is not found at first.
+func patient() thing { return thing{name: "patient", waits: true} }
+
+// secretive never sends a new password, and leaves an import without a default.
+func secretive() thing {
+	return thing{
+		name: "secretive", writeOnly: "password_wo",
+		attributes: attributes{
+			"password_wo": schema.StringAttribute{Optional: true, WriteOnly: true}, "password_wo_version": schema.Int64Attribute{Optional: true},
+			"cascade": schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false)},
+		},
+		read: func(answer, prior Object) { answer["cascade"] = prior["cascade"] },
+	}
+}
+
+// identified can be imported by its id, and not by its identity.
+type identified struct{ thing }
+
+func (identified) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{"id": identityschema.StringAttribute{RequiredForImport: true}}
+}
+
+func (i identified) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	i.thing.Create(ctx, req, resp)
+	resp.Diagnostics.Append(resp.Identity.SetAttribute(ctx, path.Root("id"), idOf(object(resp.State.Raw)))...)
+}
+
+func (i identified) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	i.thing.Read(ctx, req, resp)
+	resp.Diagnostics.Append(resp.Identity.SetAttribute(ctx, path.Root("id"), idOf(object(req.State.Raw)))...)
+}
+
+// released returns the resources that differ between two releases. OldRelease picks the
+// first. Each attribute of changed but same has one change that users would notice.
+func released() []thing {
+	withDefault := func(value string) schema.Attribute {
+		return schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString(value)}
+	}
+	changed := thing{name: "changed", attributes: attributes{"same": text(), "image": text(), "owner": text()}}
+	defaulted := thing{name: "defaulted", attributes: attributes{"class": withDefault("pro"), "url": schema.StringAttribute{Computed: true}}}
+	if os.Getenv(OldRelease) != "" {
+		changed.attributes["legacy"], defaulted.attributes["class"] = text(), withDefault("basic")
+		defaulted.send = func(_ context.Context, request, _ Object) { request["url"] = "http://old" }
+		return []thing{changed, defaulted, {name: "retired"}}
+	}
+	changed.attributes["image"], changed.refuses = schema.StringAttribute{Optional: true, Validators: []validator.String{stringvalidator.LengthAtMost(3)}}, "owner"
+	defaulted.read = func(answer, _ Object) { answer["url"] = "https://new" }
+	return []thing{changed, defaulted}
+}
+
+// OldRelease is the environment variable with which the provider is its earlier release.
+const OldRelease = "FAULTY_OLD_RELEASE"
 
 // local is correct, and has no remote object.
 func local() thing {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/big"
 	"net/http"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -31,6 +32,12 @@ type thing struct {
 	offline, savesLate, missesGone bool
 	// resends ends Create with a write of the plan, in place of a read.
 	resends bool
+	// waits has Create wait until its object is found.
+	waits bool
+	// writeOnly is an attribute that Create sends from the configuration, and Update does not.
+	writeOnly string
+	// refuses is an attribute for which Update fails.
+	refuses string
 
 	validate func(context.Context, tfsdk.Config, *diag.Diagnostics)
 	// send changes a request. prior is nil on create.
@@ -74,6 +81,9 @@ func (t thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 		store(ctx, request, &resp.State, &resp.Diagnostics)
 		return
 	}
+	if value := object(req.Config.Raw)[t.writeOnly]; value != nil {
+		request[t.writeOnly] = value
+	}
 	if t.send != nil {
 		t.send(ctx, request, nil)
 	}
@@ -88,7 +98,11 @@ func (t thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 	if t.resends {
 		method, body = http.MethodPut, object(req.Plan.Raw)
 	}
-	if answer, err = t.call(ctx, method, idOf(answer), body); failed(err, &resp.Diagnostics) {
+	id := idOf(answer)
+	for answer, err = t.call(ctx, method, id, body); t.waits && errors.Is(err, errNotFound); answer, err = t.call(ctx, method, id, body) {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if failed(err, &resp.Diagnostics) {
 		return
 	}
 	store(ctx, answer, &resp.State, &resp.Diagnostics)
@@ -120,6 +134,10 @@ func (t thing) Update(ctx context.Context, req resource.UpdateRequest, resp *res
 	request, prior := object(req.Plan.Raw), object(req.State.Raw)
 	if t.send != nil {
 		t.send(ctx, request, prior)
+	}
+	if t.refuses != "" && prior[t.refuses] != request[t.refuses] {
+		resp.Diagnostics.AddError("Cannot Update", "The state lacks something.")
+		return
 	}
 	if !t.offline {
 		if _, err := t.call(ctx, http.MethodPut, idOf(prior), request); failed(err, &resp.Diagnostics) {

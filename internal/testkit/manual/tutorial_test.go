@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/providerkit/providerkit/internal/check/report"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
@@ -29,7 +30,7 @@ func check(t *testing.T, providercheck, tags string, wantCode int) []finding {
 	t.Helper()
 	provider, store := build(t, "terraform-provider-hooks", "-tags="+tags, "./hooks"), t.TempDir()
 	var progress strings.Builder
-	cmd := exec.Command(providercheck, "-auto-approve", "-json", "-provider", provider, "hooks/check")
+	cmd := exec.Command(providercheck, "-auto-approve", "-sandbox", "-json", "-provider", provider, "hooks/check")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "HOOKS_DIR="+store), &progress
 	out, err := cmd.Output()
 	var report struct {

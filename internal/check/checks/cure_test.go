@@ -1,4 +1,4 @@
-package verdict
+package checks
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/providerkit/providerkit/internal/check/trial"
 )
 
 func TestCureSuitsTheEvidence(t *testing.T) {
@@ -39,29 +41,33 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		{ImportGap, 1, `{"size": 60}`, `{}`, "KeepDefault(types.Int64Value(60))"},
 	} {
 		d := update(c.server, c.user).Differences[0]
-		s := Symptom{Kind: c.kind, Trial: trialOf("note", make([]*Step, c.steps)...), Step: c.steps - 1, Difference: &d}
-		if got := Cure(schema, c.kind, d.Attribute.Path, s); !strings.Contains(got, c.want) {
+		s := Symptom{Stage: Planning, Trial: trialOf("note", make([]*Step, c.steps)...), Step: c.steps - 1, Difference: &d}
+		if _, got := map[Kind]Check{PerpetualDiff: perpetualDiff, ImportGap: importGap}[c.kind].Explain(d.Attribute, s); !strings.Contains(got, c.want) {
 			t.Errorf("%s for %s: %q does not name %s", c.server, c.user, got, c.want)
 		}
 	}
-	s := Symptom{Difference: &Difference{Unknown: true}}
-	if got := Cure(schema, PerpetualDiff, "expires", s); !strings.Contains(got, "ReplaceBefore") {
+	s := Symptom{Difference: &trial.Difference{Unknown: true}}
+	if _, got := perpetualDiff.Explain(schema.Child("expires"), s); !strings.Contains(got, "ReplaceBefore") {
 		t.Errorf("a value that is always unknown: %q", got)
 	}
 }
 
 func TestCuresNameOnlyWhatExists(t *testing.T) {
-	cures, err := os.ReadFile("cure.go")
-	names := regexp.MustCompile(`(planmodifiers|writeonly|validators|providerkit)\.([A-Z]\w*)`).FindAllStringSubmatch(string(cures), -1)
-	if err != nil || len(names) == 0 {
-		t.Fatalf("no cures: %v", err)
+	var names [][]string
+	sources, _ := filepath.Glob("*.go")
+	for _, file := range sources {
+		source, _ := os.ReadFile(file)
+		names = append(names, regexp.MustCompile(`\b(planmodifiers|writeonly|validators|lifecycle|statemachine|providerkit)\.([A-Z]\w*)`).FindAllStringSubmatch(string(source), -1)...)
+	}
+	if len(names) == 0 {
+		t.Fatal("no cures")
 	}
 	for _, name := range names {
 		files, _ := filepath.Glob(filepath.Join("../../..", strings.TrimPrefix(name[1], "providerkit"), "*.go"))
 		declared := false
 		for _, file := range files {
 			source, _ := os.ReadFile(file)
-			declared = declared || regexp.MustCompile(`\n(func|type) `+name[2]+`\b`).Match(source)
+			declared = declared || regexp.MustCompile(`\n(func |type |var |\t)`+name[2]+`\b`).Match(source)
 		}
 		if !declared {
 			t.Errorf("a cure names %s, which does not exist", name[0])
