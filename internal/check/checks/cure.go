@@ -3,9 +3,12 @@ package checks
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/providerkit/providerkit/internal/check/block"
 	"github.com/providerkit/providerkit/internal/check/trial"
@@ -42,7 +45,7 @@ func cureOfDifference(a *block.Attribute, s Symptom) string { return forSDK(a, r
 func ruleFor(a *block.Attribute, s Symptom) string {
 	d := s.Difference
 	if d.Unknown {
-		return "Make the value unknown only when an input changes, with planmodifiers.UseStateUnlessChanged. For a credential that expires, use planmodifiers.ReplaceBefore."
+		return "Make the value unknown only when an input changes, with planmodifiers.UseStateUnlessChanged."
 	}
 
 	before, after := d.Before, d.After
@@ -83,17 +86,43 @@ func ruleFor(a *block.Attribute, s Symptom) string {
 		return "The server rewrites the JSON. Add planmodifiers.KeepSpelling(planmodifiers.EqualJSON)."
 	case isJSON(before) && isJSON(after):
 		return "The server rewrites the JSON. If it only reorders arrays, unwraps them or adds keys, give planmodifiers.KeepSpelling the Equal method of a planmodifiers.JSON that allows it."
+	case same(true, true) && isMap && !maps.Equal(keysOf(before), keysOf(after)):
+		return "The server changes the spelling of the keys. Add planmodifiers.KeepKeySpelling(strings.EqualFold)."
 	case same(true, true):
 		return "The server changes the spelling. Add planmodifiers.KeepSpelling(strings.EqualFold)."
+	case alike(before, after, func(text string) (time.Time, error) { t, err := time.Parse(time.RFC3339, text); return t.UTC(), err }):
+		return "The server rewrites the time. Add planmodifiers.KeepSpelling(planmodifiers.EqualTime)."
+	case alike(before, after, time.ParseDuration):
+		return "The server rewrites the duration. Add planmodifiers.KeepSpelling(planmodifiers.EqualDuration)."
 	case hasMore(before, after) && isMap:
 		return "The server adds entries. Add a twin with planmodifiers.EffectiveOf and planmodifiers.PerKey()."
 	case hasMore(before, after):
 		return "The server adds members. Add a twin with planmodifiers.EffectiveOf and planmodifiers.PerElement()."
 	}
-	if _, isNumber := before.(float64); isNumber {
-		return "The server overrides the number. Add a twin with planmodifiers.EffectiveOf, and planmodifiers.SatisfiedByAtLeast() if it rounds up, or planmodifiers.ServerOwnsWhile if it scales."
+	number, isNumber := before.(float64)
+	switch wanted, _ := after.(float64); {
+	case isNumber && math.Abs(number-wanted) <= 1e-6*math.Abs(wanted):
+		return "The server keeps fewer digits. Add planmodifiers.KeepRounded(1e-6)."
+	case isNumber:
+		return "The server overrides the number. Add a twin with planmodifiers.EffectiveOf, and planmodifiers.SatisfiedByAtLeast() if it rounds up."
 	}
 	return "The server stores another value. If that means the same, add planmodifiers.KeepSpelling. If not, add a twin with planmodifiers.EffectiveOf, or refuse the value with a validator."
+}
+
+func keysOf(value any) map[string]bool {
+	object, _ := value.(map[string]any)
+	keys := map[string]bool{}
+	for key := range object {
+		keys[key] = true
+	}
+	return keys
+}
+
+// alike reports whether two values are texts that parse to the same.
+func alike[T comparable](a, b any, parse func(string) (T, error)) bool {
+	x, errX := parse(fmt.Sprint(a))
+	y, errY := parse(fmt.Sprint(b))
+	return errX == nil && errY == nil && x == y
 }
 
 // isDefault reports whether the server's value is not the one that the step before

@@ -27,7 +27,7 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		{PerpetualDiff, 1, `{"ids": ["a", "me"]}`, `{"ids": ["a"]}`, "PerElement()"},
 		{PerpetualDiff, 1, `{"tags": {"a": "1", "b": "2"}}`, `{"tags": {"a": "1"}}`, "PerKey()"},
 		{PerpetualDiff, 1, `{"tags": {"a": "****"}}`, `{"tags": {"a": "1"}}`, "OnlyMasked"},
-		{PerpetualDiff, 1, `{"size": 8}`, `{"size": 7}`, "ServerOwnsWhile"},
+		{PerpetualDiff, 1, `{"size": 8}`, `{"size": 7}`, "SatisfiedByAtLeast"},
 		{PerpetualDiff, 1, `{}`, `{"note": "x"}`, "Preserve()"},
 		{PerpetualDiff, 1, `{"password": "****"}`, `{"password": "x"}`, "PreserveSecret()"},
 		{PerpetualDiff, 1, `{"password": "****"}`, `{}`, "PreserveSecret()"},
@@ -47,30 +47,24 @@ func TestCureSuitsTheEvidence(t *testing.T) {
 		}
 	}
 	s := Symptom{Difference: &trial.Difference{Unknown: true}}
-	if _, got := perpetualDiff.Explain(schema.Child("expires"), s); !strings.Contains(got, "ReplaceBefore") {
+	if _, got := perpetualDiff.Explain(schema.Child("expires"), s); !strings.Contains(got, "UseStateUnlessChanged") {
 		t.Errorf("a value that is always unknown: %q", got)
 	}
 }
 
-func TestCuresNameOnlyWhatExists(t *testing.T) {
-	var names [][]string
+// The test of the ailments, in cmd/providercheck, shows that each of their rules ends its finding.
+func TestEachRuleInACureIsPutToTheTest(t *testing.T) {
+	proofs, err := os.ReadFile("../../testkit/faulty/ailments.go")
 	sources, _ := filepath.Glob("*.go")
+	if err != nil || len(sources) == 0 {
+		t.Fatalf("no cures: %v", err)
+	}
 	for _, file := range sources {
 		source, _ := os.ReadFile(file)
-		names = append(names, regexp.MustCompile(`\b(planmodifiers|writeonly|validators|lifecycle|statemachine|providerkit)\.([A-Z]\w*)`).FindAllStringSubmatch(string(source), -1)...)
-	}
-	if len(names) == 0 {
-		t.Fatal("no cures")
-	}
-	for _, name := range names {
-		files, _ := filepath.Glob(filepath.Join("../../..", strings.TrimPrefix(name[1], "providerkit"), "*.go"))
-		declared := false
-		for _, file := range files {
-			source, _ := os.ReadFile(file)
-			declared = declared || regexp.MustCompile(`\n(func |type |var |\t)`+name[2]+`\b`).Match(source)
-		}
-		if !declared {
-			t.Errorf("a cure names %s, which does not exist", name[0])
+		for _, name := range regexp.MustCompile(`\b(planmodifiers|writeonly|validators|lifecycle|statemachine|providerkit)\.[A-Z]\w*`).FindAllString(string(source), -1) {
+			if !strings.HasSuffix(file, "_test.go") && !regexp.MustCompile(name+`\b[^"]`).Match(proofs) {
+				t.Errorf("%s names %s, which cures no ailment", file, name)
+			}
 		}
 	}
 }

@@ -32,7 +32,7 @@ var importGap = Check{
 	Explain: func(a *block.Attribute, s Symptom) (string, string) {
 		const expected = "After the object is imported into an empty state, the plan is empty."
 		if s.Difference == nil {
-			return expected, "Make ImportState read the identity when there is no id, as resource.ImportStatePassthroughWithIdentity does."
+			return expected, "Make ImportState read the identity when there is no id. Or declare id templates, as providerkit.ResourceWithIDTemplates describes, which give both imports."
 		}
 		return expected, forSDK(a, cureOfImport(a, s))
 	},
@@ -84,9 +84,9 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 	case d.Replaces && a.WriteOnly || d.Replaces && a.VersionOf != nil:
 		return "Use writeonly.TrackChanges with writeonly.ReplaceOnChange and writeonly.AssumeSent in place of RequiresReplace."
 	case d.Replaces && a.Sensitive:
-		return "Use planmodifiers.PreserveSecret(planmodifiers.ReplaceOnChange()) in place of RequiresReplace: it does not replace an imported object."
+		return "Add planmodifiers.PreserveSecret(), beside which RequiresReplace spares an imported object."
 	case d.Replaces && isEmpty(d.Before):
-		return "Make Read store the server's value. If the API never returns it, use planmodifiers.Preserve(planmodifiers.ReplaceOnChange()) in place of RequiresReplace."
+		return "Make Read store the server's value. If the API never returns it, add planmodifiers.Preserve(), beside which RequiresReplace spares an imported object."
 	case d.Before == nil && hasTwin(a):
 		return "Give the twin's EffectiveOf the option planmodifiers.FillOnImport(), or make Read store the server's value when state has none. A request of which the user owns only a part, as with PerKey, cannot be filled: accept the finding."
 	case d.After != nil && hasTwin(a):
@@ -98,7 +98,7 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 	case d.Before == nil && s.Trial.Probe.Steps[0].Get(a) == nil:
 		return "Make Read store the server's value, or the default when state has none. If only the provider uses the attribute, planmodifiers.ProviderOnly() gives an import its default."
 	case isEmpty(d.Before):
-		return fmt.Sprintf("Make Read store the server's value even when state has none. If the API never returns it, nothing can: pass -ignore %s.", a.Path)
+		return fmt.Sprintf("Make Read store the server's value even when state has none. If it is a part of the id, an id template stores it: see providerkit.ResourceWithIDTemplates. If the API never returns it, nothing can: pass -ignore %s.", a.Path)
 	}
 	return "Make Read store the value in the form that users write, or compare the two forms with planmodifiers.KeepSpelling."
 }

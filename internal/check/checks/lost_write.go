@@ -32,8 +32,12 @@ var lostWrite = Check{
 	Weigh: func(e *Evidence, all []Symptom) []Symptom {
 		return where(all, func(s Symptom) bool { return seenOnTheWire(e, s.Trial.Probe.Attribute) })
 	},
-	Doubt: func(_ *Evidence, s Symptom) string {
-		return when(s.Trial.Steps[s.Step].Action == "" && s.Trial.Probe.Attribute.Version == nil,
+	Doubt: func(e *Evidence, s Symptom) string {
+		a := s.Trial.Probe.Attribute
+		unplanned := slices.ContainsFunc(e.byPath[a.Path], func(t *trial.Trial) bool {
+			return len(t.Steps) > 1 && t.Probe.Steps[1].Get(a) != nil && !t.Steps[1].Failed() && t.Steps[1].Action == ""
+		})
+		return when(unplanned && a.Version == nil,
 			"The value may be meant only for Create, or have a version under a name that was not recognised. If so, accept this. If not, add writeonly.TrackChanges.")
 	},
 	Explain: func(a *block.Attribute, _ Symptom) (string, string) {

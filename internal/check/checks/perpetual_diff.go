@@ -30,7 +30,7 @@ var perpetualDiff = Check{
 	Explain: func(a *block.Attribute, s Symptom) (string, string) {
 		const expected = "The plan after a successful apply is empty."
 		if s.Difference == nil {
-			return expected, "Make Read find the object and store what Create stored, and let no plan modifier change an idle plan. providerkit.Wrap does the latter for its rules."
+			return expected, "Make Read find the object and store what Create stored, and let no plan modifier change an idle plan."
 		}
 		return expected, cureOfDifference(a, s)
 	},

@@ -36,7 +36,7 @@ var unknownValue = Check{
 	},
 	Explain: func(*block.Attribute, Symptom) (string, string) {
 		return "A value that works as a literal also works when it is unknown at plan time.",
-			"In validators, ValidateConfig and ModifyPlan, read the value into a framework type, and do nothing while IsUnknown is true. validators.When and validators.RequiredWhen wait in that way."
+			"In validators, ValidateConfig and ModifyPlan, read the value into a framework type, and do nothing while IsUnknown is true. validators.RequiredWhen and its siblings wait in that way."
 	},
 	Unchecked: func(e *Evidence) string {
 		return when(!slices.ContainsFunc(e.Trials, func(t *trial.Trial) bool { return t.Probe.Unknown }), "No value was passed through terraform_data.")

@@ -45,6 +45,9 @@ var Upgrades = Check{
 // upgradeEdits has the new release edit each attribute. An edit that goes wrong is then
 // made by the old release alone.
 func upgradeEdits(e *Evidence) (probes []probe.Probe) {
+	if !e.Subject.Steps[0].Upgraded.OK() {
+		return nil // each would fail in the same way
+	}
 	for _, p := range e.Sampler.FirstEdits() {
 		p.Checks = probe.Upgrade
 		probes = append(probes, p)

@@ -102,7 +102,7 @@ func (l *Ledger) Applied(o *Object, a Apply) (former *Object) {
 		l.model = &model{now, o.Unique, o.write}
 	}
 	// A provider may have been given another address than the proxy's.
-	watched := a.Watched && (len(a.Exchanges) > 0 || l.model != nil && l.model.write != nil)
+	watched := slices.ContainsFunc(a.Exchanges, proxy.Exchange.Writes) || a.Watched && l.model != nil && l.model.write != nil
 	switch {
 	case saved:
 	case o.write != nil:
@@ -175,6 +175,9 @@ func (o *Object) Found() (first bool) {
 	return first
 }
 
+// Seen reports whether the API has shown that it knew of the object.
+func (o *Object) Seen() bool { return o.seen }
+
 // Wait is how long it is until "not found" can be believed.
 func (o *Object) Wait() time.Duration {
 	if o.seen {
@@ -196,9 +199,9 @@ func (l *Ledger) Missing(o *Object, since time.Time) {
 
 // Trust closes the entry of a destroyed object on the word of Delete, for want of a
 // Read that notices.
-func (l *Ledger) Trust(o *Object) { l.close(o) }
+func (l *Ledger) Trust(o *Object) { l.Missing(o, o.made.Add(Lag)) }
 
-// GiveUp drops a made-up state with which no destroy worked.
+// GiveUp drops a state that may name no object, and with which no destroy worked.
 func (l *Ledger) GiveUp(o *Object) { l.settle(o) }
 
 // Close names each object that has no state, and is not confirmed gone.

@@ -38,13 +38,23 @@ func namers(resourceType string, schema *block.Attribute) (sure, likely []string
 	}
 	// These hold a document, as policy does in vault_policy.
 	sure = slices.DeleteFunc(sure, func(name string) bool { return notText(name) || document.MatchString(name) })
-	return sure, slices.DeleteFunc([]string{"identifier", "slug", "username", "login", "path", "filename", "key"}, notText)
+	return sure, slices.DeleteFunc([]string{"identifier", "slug", "username", "login", "path", "filename", "key", "label", "title", "display_name"}, func(name string) bool {
+		return notText(name) || !locates(schema.Child(name))
+	})
+}
+
+// locates reports whether an attribute may say which object this is, or where it lies.
+func locates(a *block.Attribute) bool {
+	if a.FreeText() {
+		return a.Required && (a.Name == "label" || a.Name == "display_name")
+	}
+	return !a.Secret() && (a.Required || pointer.MatchString(a.Name))
 }
 
 var (
 	document = regexp.MustCompile(`(^|_)(policy|rule|rules|template|document|config|script|query|value|schema|version|type|mode|certificate|key)$`)
 	literal  = regexp.MustCompile(`^"[^"$%\\]*"$`)
-	pointer  = regexp.MustCompile(`name|path|prefix|(^|_)(id|key)$`)
+	pointer  = regexp.MustCompile(`name|path|prefix|(^|_)(id|key|identifier|slug|login)$`)
 )
 
 // withUnique returns a name with var.unique in it, in the name's own style.
@@ -87,8 +97,19 @@ func (m *Module) name(resourceType string, schema *block.Attribute, config *bloc
 	unset := func(name string) bool { return config.Fields[name] == nil }
 	held := func(test func(*block.Value) bool) bool {
 		return slices.ContainsFunc(schema.Children, func(a *block.Attribute) bool {
-			return (a.Required || pointer.MatchString(a.Name)) && !a.Secret() && !a.FreeText() && config.Fields[a.Name].Any(test)
+			return locates(a) && config.Fields[a.Name].Any(test)
 		})
+	}
+	// Kubernetes and its like keep the name one level down.
+	if a, value := schema.Child("metadata"), config.Fields["metadata"]; a.Child("name") != nil && value != nil && len(value.Items) == 1 {
+		changes, own = m.name("", a, value.Items[0])
+		for name, changed := range changes {
+			value = &block.Value{Items: []*block.Value{value.Items[0].WithField(name, changed)}}
+		}
+		if len(changes) == 0 {
+			return nil, own
+		}
+		return map[string]*block.Value{"metadata": value}, own
 	}
 	names := slices.DeleteFunc(slices.Clone(sure), unset)
 	if likely = slices.DeleteFunc(likely, unset); len(names) == 0 && !held((*block.Value).UsesUnique) {
@@ -146,7 +167,7 @@ func (m *Module) Name(schemas Schemas, subjects []*block.Value, sandbox bool) ([
 		}
 		changes, _ := m.name(i.labels[0], schema, config) // the plan will tell
 		for _, name := range slices.Sorted(maps.Keys(changes)) {
-			m.renamed[i.address()] += name + " = " + changes[name].Expr + "\n"
+			m.renamed[i.address()] += schema.Body((&block.Value{}).WithField(name, changes[name]))
 			note(i, name)
 		}
 	}
@@ -169,7 +190,7 @@ func CheckNames(schemas Schemas, changes []*tfjson.ResourceChange, tag string) e
 		sure, _ := namers(c.Type, schema)
 		names := slices.DeleteFunc(sure, func(name string) bool { return after[name] == nil && !own(name) })
 		for _, a := range schema.Children {
-			if len(names) == 0 && (a.Required || pointer.MatchString(a.Name) || slices.Contains([]string{"identifier", "slug", "login"}, a.Name)) && !a.Secret() && !a.FreeText() && own(a.Name) {
+			if len(names) == 0 && locates(a) && own(a.Name) {
 				names = []string{a.Name}
 			}
 		}

@@ -43,7 +43,7 @@ func (r *Runner) step(ctx context.Context, specimens []*specimen) error {
 		*s.trial.Steps[n] = trial.Step{Outcome: j.outcome, Action: j.action, Sent: r.sent(s.Steps[n], j.exchanges)}
 		s.trial.Steps[n].NewObject = j.action == "replace" && (ids[i] == "" || ids[i] != s.id())
 		_, exists := core.Subject(s.State)
-		if j.action != "" && (exists || n == 0) {
+		if exists && (j.action != "" || !j.outcome.Failed()) {
 			s.config = s.Steps[n]
 		}
 		onlyBlamed := j.outcome.Crash == "" && j.action != "" && !slices.ContainsFunc(j.outcome.Errors, func(d core.Diagnostic) bool { return !d.BlamesProvider() })
@@ -143,7 +143,7 @@ func (r *Runner) applyOnce(ctx context.Context, jobs []*job, args []string) (boo
 
 func (r *Runner) enter(j *job, a ledger.Apply) {
 	s := j.of
-	if a.Action != "" || len(j.state) > 0 && !j.outcome.Failed() && j.text != "" {
+	if j.text != "" && (a.Action != "" || !j.outcome.Failed()) {
 		s.release = j.release
 	}
 	if j.text == "" {

@@ -84,7 +84,8 @@ func (r *Runner) destroy() error {
 			last, err = r.delete(false, fmt.Sprint("-refresh=", len(stuck) > 0 && try%2 == 0))
 		}
 	}
-	for _, s := range r.held(func(s *specimen) bool { return s.Guessed && alive(s) }) {
+	// A Delete may fail for an object that is not there, and these need not be.
+	for _, s := range r.held(func(s *specimen) bool { return alive(s) && (s.Guessed || s.revived && r.blind(s)) }) {
 		r.Ledger.GiveUp(s.Object)
 	}
 	if left := r.held(alive); err == nil && len(left) > 0 {
@@ -106,8 +107,8 @@ func (r *Runner) delete(upgrade bool, args ...string) (map[*specimen]trial.Outco
 	outcomes := map[*specimen]trial.Outcome{}
 	for _, j := range jobs {
 		outcomes[j.of] = j.outcome
-		if j.release != r.maker() && alive(j.of) && len(j.of.trial.Steps) == 1 {
-			j.of.State, j.of.release = j.of.Last, core.Old
+		if j.release != j.of.release && alive(j.of) {
+			j.of.State = j.of.Last // as the old release stored it
 		}
 		j.of.asked = j.of.asked || r.Proxy == nil || r.slow || slices.ContainsFunc(j.exchanges, proxy.Exchange.Writes)
 	}
@@ -162,11 +163,16 @@ func (r *Runner) blind(s *specimen) bool {
 // none is waited for.
 func (r *Runner) confirm(lastTry bool) (lingers bool, err error) {
 	var jobs []*job
+	var survivors []*specimen
 	for _, s := range r.held(destroyed) {
-		if r.blind(s) && !r.subjectSurvived {
-			r.Ledger.Trust(s.Object)
-		} else {
+		switch {
+		case !r.blind(s) || r.subjectSurvived:
 			jobs = append(jobs, r.newJob(s, s.config, s.Last))
+		case s.Seen() || s.revived:
+			r.Ledger.Trust(s.Object)
+		case s.Wait() == 0:
+			// Its first Delete may have come before the API knew of it.
+			s.State, s.revived, survivors, lingers = s.Last, true, append(survivors, s), true
 		}
 	}
 	since := time.Now()
@@ -174,7 +180,6 @@ func (r *Runner) confirm(lastTry bool) (lingers bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var survivors []*specimen
 	for _, j := range jobs {
 		s := j.of
 		gone, found := j.plan.OK() && j.plan.Action == "create", j.plan.OK() && j.plan.Action != "create"

@@ -220,7 +220,7 @@ func (r *Runner) findLimit(ctx context.Context, batch []*specimen) error {
 			return err
 		}
 	}
-	made := len(where(r.specimens, func(s *specimen) bool { return len(s.State)+len(s.Last) > 0 }))
+	made := len(r.held(func(s *specimen) bool { return len(s.State)+len(s.Last) > 0 }))
 	if made == 0 || r.Limit > 0 && made >= r.Limit && len(batch) == 1 {
 		return fmt.Errorf("the check is incomplete, because the API now refuses the unchanged subject:%s", core.Describe(first(control).Errors))
 	}

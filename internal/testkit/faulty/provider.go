@@ -49,7 +49,7 @@ func (c *client) Resources(context.Context) (factories []func() resource.Resourc
 		t.client = c
 		factories = append(factories, func() resource.Resource { return t })
 	}
-	return append(factories, func() resource.Resource { return identified{thing{client: c, name: "identified"}} })
+	return append(factories, c.patients()...)
 }
 
 var errNotFound = errors.New("no such object")

@@ -46,6 +46,10 @@ type thing struct {
 	created func(context.Context, resource.CreateRequest, *resource.CreateResponse)
 	// read changes the answer that Read stores.
 	read func(answer, prior Object)
+	// shape changes each answer that is stored, also in Update. known is the plan or the prior state.
+	shape func(answer, known Object, applying bool)
+	// update changes an Update's request.
+	update func(context.Context, resource.UpdateRequest, Object)
 }
 
 func (t thing) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -92,7 +96,7 @@ func (t thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 		return
 	}
 	if !t.savesLate {
-		store(ctx, answer, &resp.State, &resp.Diagnostics)
+		store(ctx, t.shaped(answer, req.Plan.Raw, true), &resp.State, &resp.Diagnostics)
 	}
 	method, body := http.MethodGet, Object(nil)
 	if t.resends {
@@ -105,7 +109,7 @@ func (t thing) Create(ctx context.Context, req resource.CreateRequest, resp *res
 	if failed(err, &resp.Diagnostics) {
 		return
 	}
-	store(ctx, answer, &resp.State, &resp.Diagnostics)
+	store(ctx, t.shaped(answer, req.Plan.Raw, true), &resp.State, &resp.Diagnostics)
 	if t.created != nil {
 		t.created(ctx, req, resp)
 	}
@@ -127,11 +131,14 @@ func (t thing) Read(ctx context.Context, req resource.ReadRequest, resp *resourc
 	if t.read != nil {
 		t.read(answer, prior)
 	}
-	store(ctx, answer, &resp.State, &resp.Diagnostics)
+	store(ctx, t.shaped(answer, req.State.Raw, false), &resp.State, &resp.Diagnostics)
 }
 
 func (t thing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	request, prior := object(req.Plan.Raw), object(req.State.Raw)
+	if t.update != nil {
+		t.update(ctx, req, request)
+	}
 	if t.send != nil {
 		t.send(ctx, request, prior)
 	}
@@ -144,7 +151,16 @@ func (t thing) Update(ctx context.Context, req resource.UpdateRequest, resp *res
 			return
 		}
 	}
-	resp.State.Raw = req.Plan.Raw
+	if resp.State.Raw = req.Plan.Raw; t.shape != nil {
+		store(ctx, t.shaped(request, req.Plan.Raw, true), &resp.State, &resp.Diagnostics)
+	}
+}
+
+func (t thing) shaped(answer Object, known tftypes.Value, applying bool) Object {
+	if answer = maps.Clone(answer); t.shape != nil {
+		t.shape(answer, object(known), applying)
+	}
+	return answer
 }
 
 func (t thing) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

@@ -3,6 +3,7 @@ package manual_test
 import (
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
@@ -22,21 +23,12 @@ func TestRules(t *testing.T) {
 func TestUpgradeOfAnAgent(t *testing.T) {
 	t.Parallel()
 	clitest.Require(t, cli.WriteOnly)
-	testUpgrade(t, resource.TestStep{
-		Config: `resource "kit_agent" "a" { token_wo = "3f9d0c2a7b5e41c8" }`,
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"kit": providerserver.NewProtocol6WithError(releasedProvider()),
-		},
-	})
-}
-
-// testUpgrade applies a step with a released provider, and then plans it with this one.
-func testUpgrade(t *testing.T, released resource.TestStep) {
-	resource.UnitTest(t, resource.TestCase{Steps: []resource.TestStep{released, {
-		Config: released.Config,
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"kit": providerserver.NewProtocol6WithError(newProvider()),
-		},
-		ConfigPlanChecks: resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{plancheck.ExpectEmptyPlan()}},
-	}}})
+	step := func(p provider.Provider, checks ...plancheck.PlanCheck) resource.TestStep {
+		return resource.TestStep{
+			Config:                   `resource "kit_agent" "a" { token_wo = "3f9d0c2a7b5e41c8" }`,
+			ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"kit": providerserver.NewProtocol6WithError(p)},
+			ConfigPlanChecks:         resource.ConfigPlanChecks{PreApply: checks},
+		}
+	}
+	resource.UnitTest(t, resource.TestCase{Steps: []resource.TestStep{step(releasedProvider()), step(newProvider(), plancheck.ExpectEmptyPlan())}})
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/providerkit/providerkit/internal/check/report"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 

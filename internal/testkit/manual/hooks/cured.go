@@ -59,21 +59,6 @@ func (m *webhookModel) store(answer webhook) {
 	m.EffectiveTimeout = types.Int64PointerValue(answer.Timeout)
 }
 
-func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var m webhookModel
-	plan := planmodifiers.PlanToSend(ctx, req)
-	if resp.Diagnostics.Append(plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
-		return
-	}
-	answer, err := r.client.put(m.ID.ValueString(), m.request())
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot Update Webhook", err.Error())
-		return
-	}
-	m.store(answer)
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-}
-
 func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var m webhookModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() {

@@ -54,3 +54,17 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 func (*webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
 }
+
+func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var m webhookModel
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+		return
+	}
+	answer, err := r.client.put(m.ID.ValueString(), m.request())
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot Update Webhook", err.Error())
+		return
+	}
+	m.store(answer)
+	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+}
