@@ -132,7 +132,7 @@ func TestQuotaHidesNoFault(t *testing.T) {
 	o := b.check("-accept", accept, "-ignore", "ports,token, region", "-ignore", "faulty_broken.size")
 	o.expect(t, findings, "perpetual-diff note")
 	expectList(t, "accepted", keys(o.Accepted), "orphan", "gone")
-	expectText(t, o.Summary(), "beyond 5 objects", "crash size is accepted, but was not found.")
+	expectText(t, o.Summary(), "the check went on with fewer copies", "crash size is accepted, but was not found.")
 }
 
 func TestErrorsThatPassAndRedirectsAreNoFindings(t *testing.T) {

@@ -1,0 +1,3 @@
+resource "random_id" "example" {
+  byte_length = 8
+}

@@ -1,0 +1,3 @@
+resource "random_password" "example" {
+  length = 16
+}
