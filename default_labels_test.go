@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapplanmodifier"
@@ -201,24 +202,43 @@ func TestDefaultLabelWhoseKeyTheServerRespells(t *testing.T) {
 	l.expect(relabelled, "Team:own")
 }
 
+// listing is a box whose ModifyPlan names labels as needing a replacement, and leaves the comparison to the core.
+type listing struct{ box }
+
+func (listing) ModifyPlan(_ context.Context, _ resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	resp.RequiresReplace.Append(path.Root("labels"))
+}
+
 func TestDefaultLabelsThatCannotBeApplied(t *testing.T) {
 	t.Parallel()
 	d, fixed := new(depot), labelled(defaultLabels)
 	fixed["labels"] = schema.MapAttribute{Optional: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{mapplanmodifier.RequiresReplace()}}
-	l := labelling{t: t, d: d, types: []string{"fixed", "immutable"}, more: `resource "kit_picky" "x" { name = "picky" }` + "\n", Workspace: serve(t, nil,
+	guarded := labelled(defaultLabels)
+	guarded["labels"] = schema.MapAttribute{Optional: true, ElementType: types.StringType, PlanModifiers: []planmodifier.Map{
+		mapplanmodifier.RequiresReplaceIf(func(_ context.Context, req planmodifier.MapRequest, resp *mapplanmodifier.RequiresReplaceIfFuncResponse) {
+			resp.RequiresReplace = !types.StringValue("").Equal(req.PlanValue.Elements()["env"])
+		}, "", ""),
+	}}
+	l := labelling{t: t, d: d, types: []string{"fixed", "guarded", "immutable", "listing"}, more: `resource "kit_picky" "x" { name = "picky" }` + "\n", Workspace: serve(t, nil,
+		d.box("guarded", guarded), listing{d.box("listing", labelled(defaultLabels))},
 		d.box("fixed", fixed), immutable{d.box("immutable", labelled(defaultLabels, pm.DependsOn()))}, picky{d.box("picky", labelled(defaultLabels))})}
 
 	says(t, l.config(`{ env = "" }`, "null").Converges(), `The server did not keep the provider's defaults for labels in ["env"]`)
-	d.wrote(t, "create a/fixed", "create a/immutable", "create a/picky")
+	d.wrote(t, "create a/fixed", "create a/guarded", "create a/immutable", "create a/listing", "create a/picky")
 
 	l.more = ""
 	l.config(`{ env = "prod" }`, "null\n note = \"edited\"")
-	if got := fmt.Sprint(warnings(l.Workspace, "Provider Defaults Not Applied")); got != "[kit_fixed.x kit_immutable.x]" {
+	if got := fmt.Sprint(warnings(l.Workspace, "Provider Defaults Not Applied")); got != "[kit_fixed.x kit_guarded.x kit_immutable.x kit_listing.x]" {
 		t.Errorf("the warnings are about %s", got)
 	}
-	d.wrote(t, "delete a/picky", "update a/fixed [note]", "update a/immutable [note]")
+	d.wrote(t, "delete a/picky", "update a/fixed [note]", "update a/guarded [note]", "update a/immutable [note]", "update a/listing [note]")
 	l.expect("", "env:")
 	l.NoChanges()
 	l.Converges("-replace=kit_fixed.x", "-replace=kit_immutable.x")
 	holds(t, l.Workspace, "effective_labels", want{"kit_fixed.x": "map[env:prod]", "kit_immutable.x": "map[env:prod]"})
+	d.wrote(t, "create a/fixed", "create a/immutable", "delete a/fixed", "delete a/immutable")
+
+	// A modifier that replaces for some changes lets the others through.
+	l.config(`{ env = "", team = "a" }`, "null\n note = \"edited\"").Apply()
+	d.wrote(t, "update a/guarded [labels]")
 }

@@ -142,8 +142,12 @@ func TestMissingProviderDefault(t *testing.T) {
 	w.Config(`resource "kit_box" "x" { name = "x" }`).Fails("project is not set, and the provider has no default for it", "plan")
 	w.Fails("The id leaves out project, and the provider has no default for it", "import", "kit_box.x", "x")
 
+	declaration, reference := later(`"a"`)
+	w.Config("%sprovider \"kit\" { project = %s }\nresource \"kit_box\" \"x\" { name = \"x\" }\nimport {\n to = kit_box.x\n id = \"x\"\n}", declaration, reference)
+	w.Fails("the provider's default for it is not known yet", "plan")
+
 	d.put("a/x", nil)
-	w.Succeeds("import", "kit_box.x", "a/x")
+	w.Config(`resource "kit_box" "x" { name = "x" }`).Succeeds("import", "kit_box.x", "a/x")
 	if out := w.NoChanges(); strings.Contains(out, "Warning") {
 		t.Error(out)
 	}

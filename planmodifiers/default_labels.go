@@ -120,8 +120,14 @@ func (d defaulted) withoutFallbacks(ctx context.Context, in rule.Input, prior tf
 	})
 }
 
+// stays reports whether the object keeps the defaults that it has, since others would replace it.
 func (d defaulted) stays(in rule.Input) bool {
-	return !d.neverReplaces() || in.Pinned || in.Entry.Intent == record.Hold
+	return d.alwaysReplaces() || in.Pinned || in.Entry.Intent == record.Hold
+}
+
+// mayReplace asks the request's own modifiers about the defaults that are due.
+func (d defaulted) mayReplace(ctx context.Context, in rule.Input, u underlay) bool {
+	return !d.neverReplaces() && (!u.all.IsFullyKnown() || d.fixed(in, u.baseline, d.mapOf(ctx, u.over(ctx, u.baseline, own(in)))))
 }
 
 // own returns the user's entries in a plan.
@@ -136,7 +142,7 @@ func (d defaulted) decide(ctx context.Context, in rule.Input, u underlay, out *r
 	due := u.due(ctx, own(in))
 	switch {
 	case len(due) == 0 && u.all.IsKnown():
-	case !d.stays(in):
+	case !d.stays(in) && !d.mayReplace(ctx, in, u):
 		out.Update, out.ForDefault = !unconfigured(in.Provider), true
 	default:
 		amendEntry(out, in, func(e *record.Entry) { e.Intent = record.Hold })
@@ -157,7 +163,9 @@ func (d defaulted) naming(keys []string) string {
 }
 
 func (d defaulted) widen(ctx context.Context, in rule.Input, u underlay, out *rule.Outcome) {
-	if in.Updating && !d.stays(in) && (!u.all.IsKnown() || len(u.due(ctx, own(in))) > 0) {
+	// Once they are known, defaults that were held back may turn out to need no replacement.
+	mayBeSent := !u.all.IsFullyKnown() && !d.alwaysReplaces() && !in.Pinned
+	if in.Updating && (mayBeSent || !d.stays(in) && len(u.due(ctx, own(in))) > 0) {
 		widen(out, in.Siblings.Of(d.twin))
 	}
 }

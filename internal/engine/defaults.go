@@ -16,7 +16,7 @@ import (
 func (p *planner) spareFromDefaults(stages ...func()) func() {
 	return func() {
 		start, undo := p.tree.Value(), p.checkpoint()
-		if p.through(stages...); !p.forDefault {
+		if p.through(stages...); p.forDefault == nil {
 			return
 		}
 		// If a pinned object is replaced all the same, the default was not the reason.
@@ -27,19 +27,20 @@ func (p *planner) spareFromDefaults(stages ...func()) func() {
 			undo()
 			p.dropIntents()
 			p.edit(start)
-			p.pinned, p.wanted = pinned, nil
+			p.pinned, p.wanted, p.forDefault = pinned, nil, nil
 			p.through(stages...)
 		}
 	}
 }
 
-// replacing reports whether the plan so far replaces the object. The core passes over an unchanged attribute.
+// replacing reports whether the plan so far needs a new object. The core passes over an attribute that looks
+// unchanged, as a map with new defaults under it does, but the API could no more update that than any other.
 func (p *planner) replacing() bool {
 	plan := p.tree.Value()
 	return slices.ContainsFunc(slices.Concat(p.replace, p.resp.RequiresReplace), func(at path.Path) bool {
 		for _, step := range at.Steps() {
 			name, _ := step.(path.PathStepAttributeName)
-			return !value.Equal(value.Field(p.prior, string(name)), value.Field(plan, string(name)))
+			return slices.Contains(p.forDefault, string(name)) || !value.Equal(value.Field(p.prior, string(name)), value.Field(plan, string(name)))
 		}
 		return true
 	})

@@ -21,7 +21,7 @@ type planner struct {
 
 	outerEdits map[string]tftypes.Value // volatile values that an outer wrapper has planned, by address
 	wanted     []result                 // the rules that ask for an update
-	forDefault bool                     // A rule has the object follow a default of the provider's.
+	forDefault []string                 // the attributes that are to follow a default of the provider's
 	replace    path.Paths
 }
 
@@ -94,7 +94,10 @@ func (p *planner) decide() {
 	results, _ := p.judge(decide)
 	p.noteReplacements(results)
 	for _, r := range results {
-		if p.forDefault = p.forDefault || r.ForDefault; r.Update {
+		if r.ForDefault {
+			p.forDefault = append(p.forDefault, r.Subject.Name)
+		}
+		if r.Update {
 			p.wanted = append(p.wanted, r)
 		}
 	}

@@ -35,7 +35,12 @@ var layer = []mutant{{
 	name: "WithdrawnDefaultStays", file: "planmodifiers/underlay.go",
 	from:     "delete(entries, key)",
 	to:       "_ = key",
-	caughtBy: in(".", "TestDefaultLabels"),
+	caughtBy: in("planmodifiers", "TestDefaultLabelsConvergeAfterAnyHistory"),
+}, {
+	name: "FailedUpdateForgetsItsDefaults", file: "planmodifiers/default_labels.go",
+	from:     "d.after(r.Failed, d.failed)",
+	to:       "r.Failed",
+	caughtBy: in("planmodifiers", "TestDefaultLabelsConvergeAfterAnyHistory"),
 }, {
 	name: "DriftInADefaultPassesForAnOverride", file: "planmodifiers/default_labels.go",
 	from:     "known && !u.same(ctx, value.Field(u.baseline, key), value.Field(u.remote, key))",
