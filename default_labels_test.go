@@ -57,11 +57,11 @@ type labelling struct {
 }
 
 func (l labelling) config(defaults, own string) *clitest.Workspace {
-	text := fmt.Sprintf("provider \"kit\" { default_labels = %s }\n%s", defaults, l.more)
+	var boxes strings.Builder
 	for _, typ := range l.types {
-		text += fmt.Sprintf("resource \"kit_%s\" \"x\" {\n name = %[1]q\n labels = %s\n}\n", typ, own)
+		fmt.Fprintf(&boxes, "resource \"kit_%s\" \"x\" {\n name = %[1]q\n labels = %s\n}\n", typ, own)
 	}
-	return l.Config("%s", text)
+	return l.Config("provider \"kit\" { default_labels = %s }\n%s%s", defaults, l.more, boxes.String())
 }
 
 // expect checks that each box got one such write, or none, and what labels it has.

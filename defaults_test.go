@@ -72,11 +72,11 @@ func TestProviderDefault(t *testing.T) {
 	var more string
 	config := func(project, own, note string) {
 		declaration, reference := later(project)
-		text := declaration + fmt.Sprintf("provider \"kit\" { project = %s }\n", reference) + more
+		var boxes strings.Builder
 		for _, typ := range []string{"fixed", "configured", "immutable", "movable"} {
-			text += fmt.Sprintf("resource \"kit_%s\" \"x\" {\n name = %[1]q\n project = %s\n note = %q\n}\n", typ, own, note)
+			fmt.Fprintf(&boxes, "resource \"kit_%s\" \"x\" {\n name = %[1]q\n project = %s\n note = %q\n}\n", typ, own, note)
 		}
-		w.Config("%s", text)
+		w.Config("%sprovider \"kit\" { project = %s }\n%s%s", declaration, reference, more, boxes.String())
 	}
 
 	config(`"a"`, "null", "")

@@ -256,7 +256,7 @@ func TestMistakesInTemplatesFailTheLoad(t *testing.T) {
 		"{name":                      "brace without its partner",
 		"name}":                      "brace without its partner",
 		"{a{name}":                   "brace without its partner",
-		" {name}":                    "has spaces around it",
+		"{name}\n":                   "has spaces around it",
 		"{name}/{name}":              "has {name} twice",
 		"{project}{name}":            "has nothing before {name}",
 		"{on}":                       "neither a string nor a whole number",

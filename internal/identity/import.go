@@ -118,16 +118,16 @@ func (s *Scheme) orDefault(ctx context.Context, a *attribute, v tftypes.Value, p
 
 // refusal is an error about an id, which ends with the accepted forms.
 func (s *Scheme) refusal(summary, format string, args ...any) diag.Diagnostic {
-	detail := fmt.Sprintf(format, args...) + "\n\nThe accepted forms are:"
+	var forms strings.Builder
 	for _, t := range s.templates {
-		detail += "\n  " + t.text
+		forms.WriteString("\n  " + t.text)
 		for _, p := range t.parts {
 			if isNumber(p.Attribute) {
-				detail += fmt.Sprintf(" (%s is a whole number)", p.name)
+				fmt.Fprintf(&forms, " (%s is a whole number)", p.name)
 			}
 		}
 	}
-	return diag.NewErrorDiagnostic(summary, detail)
+	return diag.NewErrorDiagnostic(summary, fmt.Sprintf(format, args...)+"\n\nThe accepted forms are:"+forms.String())
 }
 
 // Recover returns the parts that an object lacks, as its id has them.

@@ -84,7 +84,7 @@ func (t template) readings(id string, barred []rune) (found [][]string) {
 		}
 		plain += "]"
 	}
-	pattern := "^"
+	var groups strings.Builder
 	for i, p := range t.parts {
 		class := plain
 		switch {
@@ -93,9 +93,9 @@ func (t template) readings(id string, barred []rune) (found [][]string) {
 		case p.open:
 			class = "."
 		}
-		pattern += regexp.QuoteMeta(t.literals[i]) + "(" + class + "+)"
+		groups.WriteString(regexp.QuoteMeta(t.literals[i]) + "(" + class + "+)")
 	}
-	pattern += regexp.QuoteMeta(t.literals[len(t.parts)]) + "$"
+	pattern := "^" + groups.String() + regexp.QuoteMeta(t.literals[len(t.parts)]) + "$"
 	for _, flags := range []string{"(?s)", "(?sU)"} {
 		match := regexp.MustCompile(flags + pattern).FindStringSubmatch(id)
 		if match != nil && (found == nil || !slices.Equal(found[0], match[1:])) {

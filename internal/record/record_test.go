@@ -79,7 +79,7 @@ func TestSeenOfAnEarlierReleaseMeansWhatItDidToEachRule(t *testing.T) {
 		NullAnswer: {NullAnswer: true, Passed: true},
 		Gaps:       {Gaps: true, Passed: true},
 		Met:        {Met: true, Passed: true},
-		0:                 {Passed: true},
+		0:          {Passed: true},
 	} {
 		if got := r.Entries["a"].Resolved(meaning); got != want || got.Resolved(Gaps) != want {
 			t.Errorf("meaning %d gives %+v; want %+v", meaning, got, want)
