@@ -153,6 +153,21 @@ func TestACreateThatMeetsA504MakesOneObjectAndSaysSo(t *testing.T) {
 	wantEqual(t, "requests", requests.Load(), 1)
 }
 
+// The framework gives Read no deadline, so Machine.Read's own limit is what ends this.
+func TestAPlanDoesNotHangOnAnAPIThatIsDownForLong(t *testing.T) {
+	t.Parallel()
+	down := func(context.Context) (*object, error) { return nil, statemachine.RetryAfter(errServer, time.Hour) }
+	w := clitest.Serve(t, fake.Name, fake.Server(fake.Resource{
+		Attributes: map[string]schema.Attribute{"name": schema.StringAttribute{Required: true}},
+		OnRead: func(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+			_, _, err := machine().Read(ctx, down)
+			resp.Diagnostics.Append(statemachine.Diagnostic("the thing", err))
+		},
+	}.New))
+	w.Config(`resource "kit_thing" "x" { name = "x" }`).Apply()
+	w.Fails("Last error: 500 Internal Server Error", "plan")
+}
+
 func TestAPlanIsRefreshedFromAListThatOnlyConfirms(t *testing.T) {
 	t.Parallel()
 	const n = 110

@@ -32,10 +32,10 @@
 //   - After a delete, call [Machine.WaitGone].
 //   - In Read, call [Machine.Read], which never returns a transient status.
 //
-// The context's deadline limits a wait. With none, a wait gives up only on an API
-// that keeps failing. In Create, store the object's id before you wait,
-// and leave no unknown value in that state. If the wait fails, the
-// CLI then marks the object as tainted and does not lose it.
+// The context's deadline limits a wait. With none, a wait gives up only on an API that
+// keeps failing. In Create, store the object's id before you wait, and leave no
+// unknown value in that state. If the wait fails, the CLI then marks the object as
+// tainted and does not lose it. Package lifecycle does that for you.
 //
 //	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
 //	wait, cancel := context.WithTimeout(ctx, 20*time.Minute)
@@ -67,8 +67,13 @@
 //	creating.Expected = 5 * time.Minute
 //
 // Expected moves polls towards the time at which the operation is likely to end, and
-// a [Durations] learns that time from earlier waits. A [Poller] saves the most, by
-// answering all concurrent waits with one list call.
+// a [Durations] learns that time from earlier waits.
+//
+// Three things belong in the provider's client, where all its resources share them:
+//
+//   - A [Limiter] keeps every request within the API's rate limit.
+//   - A [SharedList] answers a plan's Reads, and an apply's polls, from a paged list.
+//   - A [Poller] answers concurrent waits with one call that takes their keys.
 //
 // # Errors and logs
 //
@@ -76,8 +81,9 @@
 // that says what was awaited, which statuses were seen and for how long, and the
 // server's reason. [Diagnostic] turns it into a message for the user. With
 // [errors.Is] it matches what ended the wait: [ErrTimedOut], [context.Canceled],
-// [ErrFailed], [ErrUnexpectedStatus], [ErrNotFound], or your own error. A Machine that
-// contradicts itself gives [ErrInvalid] before any poll.
+// [ErrFailed], [ErrUnexpectedStatus], [ErrNotFound], or your own error, and also
+// [ErrInDoubt] if a write may have taken effect. A Machine that contradicts itself
+// gives [ErrInvalid] before any poll.
 //
 // Each change of status is logged through tflog at debug level. Objects and errors
 // are never logged.

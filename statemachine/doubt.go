@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -86,7 +87,7 @@ func beginTry(ctx context.Context) (context.Context, *try) {
 		GotConn: func(httptrace.GotConnInfo) { t.note(func() { t.connected = true }) },
 		WroteHeaderField: func(name string, values []string) {
 			if isKey(name, values) {
-				t.note(func() { t.keyed, t.keys = true, append(t.keys, values[0]) })
+				t.note(func() { t.keyed, t.keys = true, slices.Compact(append(t.keys, values[0])) })
 			}
 		},
 	}), t

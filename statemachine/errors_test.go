@@ -154,9 +154,8 @@ func TestOnlyTheWaitsOwnDeadlineIsErrTimedOut(t *testing.T) {
 func TestAWaitThatItsContextEndedNeverMatchesErrNotFound(t *testing.T) {
 	virtually(t, func(ctx context.Context, t *testing.T) {
 		errAPI := errors.New("no such disk")
-		missing := func(context.Context) (*object, error) {
-			return nil, fmt.Errorf("%w: %w", statemachine.ErrNotFound, errAPI)
-		}
+		errMissing := fmt.Errorf("%w: %w", statemachine.ErrNotFound, errAPI)
+		missing := func(context.Context) (*object, error) { return nil, errMissing }
 		interrupted, cancel := context.WithCancel(ctx)
 		time.AfterFunc(time.Second, cancel)
 		for i, ctx := range []context.Context{interrupted, within(t, 30*time.Second)} {
@@ -165,8 +164,8 @@ func TestAWaitThatItsContextEndedNeverMatchesErrNotFound(t *testing.T) {
 			wantErr(t, err, errAPI)
 			wantNot(t, err, statemachine.ErrNotFound)
 		}
-		wantNot(t, errOf(statemachine.Retry(within(t, time.Minute), func(ctx context.Context) (*object, error) {
-			return nil, statemachine.Retryable(errOf(missing(ctx)))
+		wantNot(t, errOf(statemachine.Retry(within(t, time.Minute), func(context.Context) (*object, error) {
+			return nil, statemachine.Retryable(errMissing)
 		})), statemachine.ErrNotFound)
 	})
 }

@@ -13,7 +13,7 @@ const (
 	// begins with ten requests at once, so a lower one may show only that the server
 	// allows no bursts.
 	credible = 16
-	// A pace that is not credible is tested by a ramp, from at least rampStart.
+	// A pace that is not credible is tested by a ramp, from twice that pace or rampStart.
 	rampStart, rampSlope = 4, 20
 
 	headroom = 0.985 // allows for requests that arrive closer together than they left
@@ -23,9 +23,10 @@ const (
 	// at what is known to work for long, and yet has no ceiling.
 	creep, creepPower = 40 * time.Second, 8
 
-	// A refusal that comes sooner than this after a cut suggests that the pace is not
-	// its cause, and one that comes later than stale says nothing of the last.
+	// A pace that is refused soon is too fast, unless maxCuts in a row have not helped.
+	// A refusal that comes later than stale has nothing to do with the last.
 	soon, stale = 10 * time.Second, time.Minute
+	maxCuts     = 3
 
 	maxAccepted = 4096
 )
@@ -38,7 +39,7 @@ type gauge struct {
 	refused time.Time     // when the request behind a refusal that is not yet judged was sent
 	window  time.Duration // the time over which that refusal suggests that the server counts
 
-	since   time.Time // when requests resumed; zero until the first refusal
+	since   time.Time // when the last pause ended; zero until the first refusal
 	base    float64   // the pace then
 	ramping bool
 	burst   float64 // how many requests were accepted before the refusal that began the ramp
@@ -55,10 +56,10 @@ func (g *gauge) refuse(sent time.Time, pause time.Duration) {
 
 // pace judges a refusal only when requests resume, since those that were in flight
 // have been answered by then.
-func (g *gauge) pace(now time.Time) float64 {
+func (g *gauge) pace(now, resumed time.Time) float64 {
 	if !g.refused.IsZero() {
 		g.judge()
-		g.refused, g.since = time.Time{}, now
+		g.refused, g.since = time.Time{}, resumed
 	}
 	return g.at(now)
 }
@@ -69,7 +70,7 @@ func (g *gauge) at(moment time.Time) float64 {
 	case g.since.IsZero():
 		return float64(rate.Inf)
 	case g.ramping:
-		return max(g.base, rampStart) + rampSlope*elapsed
+		return max(2*g.base, rampStart) + rampSlope*elapsed
 	}
 	return g.base * (1 + math.Pow(elapsed/creep.Seconds(), creepPower))
 }
@@ -81,8 +82,13 @@ func (g *gauge) judge() {
 		g.cuts = 0
 	}
 
+	// Evenly spaced requests may have one more just outside the window.
+	most := headroom * (count + 1) / g.window.Seconds()
+	// Callers that were well within the pace have not put it to the test.
+	untested := lasted > 3*g.window && seen < tried/2
+
 	switch {
-	case lasted > stale || count == 0 || g.cuts > 3:
+	case lasted > stale || untested || count == 0 || g.cuts > maxCuts:
 		g.base, g.burst, g.ramping, g.cuts = headroom*seen, count, seen < credible, 0
 	case g.ramping:
 		// A token bucket refuses once the ramp's excess over its rate adds up to its
@@ -90,11 +96,11 @@ func (g *gauge) judge() {
 		refill := max(tried-math.Sqrt(2*rampSlope*g.burst), (count-g.burst)/g.window.Seconds())
 		g.base, g.ramping = max(g.base, headroom*min(refill, 2*seen)), false
 	case lasted > soon:
-		g.base = min(headroom*seen, max(g.base, cut*tried))
+		g.base = min(most, max(g.base, cut*tried))
 	case g.cuts == 1:
-		g.base = min(headroom*seen, cut*tried)
+		g.base = min(most, cut*tried)
 	default:
-		g.base = min(headroom*seen, deepCut*tried)
+		g.base = min(most, deepCut*tried)
 	}
 	g.base = max(g.base, headroom/g.window.Seconds()) // The pause has earned one request.
 }

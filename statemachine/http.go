@@ -35,7 +35,7 @@ func FromHTTP(err error, resp *http.Response) error {
 		return err
 	}
 	code, request := resp.StatusCode, resp.Request
-	for hop := resp; hop != nil; hop = causeOf(hop) {
+	for hop := resp; hop != nil; hop = causeOf(hop) { //nolint:bodyclose // net/http has closed those of redirects.
 		request = hop.Request
 		if err == nil && lostAt(hop, resp) {
 			return redirected(hop)

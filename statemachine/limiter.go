@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -39,31 +40,43 @@ type Limiter struct {
 // that is the work of [Retry] or the wait in which it is called.
 //
 // If the turn would come too near the deadline of ctx for a request to finish, Do
-// sends nothing and returns a [Retryable] error. A Do within another of the same
-// Limiter takes no second turn, and a nil Limiter only calls send.
+// sends nothing and returns a [Retryable] error. The first Do within another of the same
+// Limiter uses that one's turn. A nil Limiter only calls send.
 func (l *Limiter) Do(ctx context.Context, send func(context.Context) error) error {
 	switch {
 	case send == nil:
 		return invalid("the function of Limiter.Do is nil; pass one that sends the request")
-	case l == nil || ctx.Value(admittedBy{l}) != nil:
+	case l == nil:
 		return send(ctx)
 	case !(l.PerSecond >= 0):
 		return invalid("Limiter.PerSecond is %v; set a positive number, or leave it zero", l.PerSecond)
 	}
-	holds, err := l.await(ctx)
+	holds, err := l.admit(ctx)
 	if err != nil {
 		return marked(err, func(m *marks) { m.unsent = true })
 	}
+	a := &admission{holds: holds}
 	sent := time.Now()
-	err = send(context.WithValue(ctx, admittedBy{l}, true))
-	l.learn(ctx, holds, sent, marksOf(err))
+	err = send(context.WithValue(ctx, admittedBy{l}, a))
+	if known := marksOf(err); !known.unsent && (known.throttled || !a.passedOn.Load()) {
+		l.learn(ctx, a.holds, sent, known)
+	}
 	return err
+}
+
+// An admission is one turn.
+type admission struct {
+	holds    int         // how many there had been when it came
+	passedOn atomic.Bool // whether an inner Do has used it
 }
 
 type admittedBy struct{ *Limiter }
 
-// await returns when a request may be sent, with the number of holds so far.
-func (l *Limiter) await(ctx context.Context) (int, error) {
+// admit returns when a request may be sent, with the number of holds so far.
+func (l *Limiter) admit(ctx context.Context) (int, error) {
+	if outer, ok := ctx.Value(admittedBy{l}).(*admission); ok && !outer.passedOn.Swap(true) {
+		return outer.holds, nil
+	}
 	l.mu.Lock()
 	if l.turn == nil {
 		l.turn, l.spacing = make(chan struct{}, 1), rate.NewLimiter(rate.Inf, 1)
@@ -120,7 +133,7 @@ func (l *Limiter) hold() (count int, until time.Time) {
 func (l *Limiter) setPace() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	pace := l.gauge.pace(time.Now())
+	pace := l.gauge.pace(time.Now(), earlier(l.heldUntil, time.Now()))
 	if l.PerSecond > 0 {
 		pace = min(pace, l.PerSecond)
 	}

@@ -2,6 +2,7 @@ package statemachine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -53,7 +54,7 @@ func TestWhichAnswersHoldBackEveryCaller(t *testing.T) {
 }
 
 func TestTwoHundredCreatesKeepWithinALimitThatIsNotStated(t *testing.T) {
-	for name, q := range map[string]quota{"bucket": bucket(20, 20), "window": fixedWindow(20, time.Second/2), "sliding": slidingWindow(20), "slow": bucket(2, 2)} {
+	for name, q := range map[string]quota{"bucket": bucket(20, 20), "window": fixedWindow(20, time.Second/2), "sliding": slidingWindow(20), "slow": bucket(2, 2), "slow window": slidingWindow(5)} {
 		virtually(t, func(_ context.Context, t *testing.T) {
 			r := rush{q, 200, 1, 50 * time.Millisecond}
 			got := r.run(t, withLimiter(0))
@@ -80,6 +81,18 @@ func TestThePaceRecovers(t *testing.T) {
 			wantBetween(t, name, rush{q, 3000, 0, 50 * time.Millisecond}.run(t, withLimiter(0)).took, 0, c.within)
 		})
 	}
+}
+
+func TestRefusalsInAQuietTimeDoNotSlowTheNextRush(t *testing.T) {
+	virtually(t, func(ctx context.Context, t *testing.T) {
+		l := new(statemachine.Limiter)
+		for range 3 {
+			time.Sleep(20 * time.Second)
+			_ = l.Do(ctx, answering(nil))
+			_ = l.Do(ctx, answering(statemachine.RetryAfter(errThrottled, time.Second)))
+		}
+		wantBetween(t, "the tenth", sendTimes(ctx, t, l)[9], time.Second, 5*time.Second/2)
+	})
 }
 
 func TestRefusalsWithNoAdviceSlowEveryCallerToAMinute(t *testing.T) {
@@ -165,8 +178,10 @@ func TestAStatedLimit(t *testing.T) {
 		wantEqual(t, "the tenth", sendTimes(ctx, t, l)[9], 2250*time.Millisecond)
 
 		start := time.Now()
-		wantErr(t, l.Do(ctx, func(ctx context.Context) error { return l.Do(ctx, answering(errForbidden)) }), errForbidden)
-		wantEqual(t, "a Do within a Do", time.Since(start), 250*time.Millisecond)
+		wantErr(t, l.Do(ctx, func(ctx context.Context) error {
+			return errors.Join(l.Do(ctx, answering(nil)), l.Do(ctx, answering(errForbidden)))
+		}), errForbidden)
+		wantEqual(t, "two within one", time.Since(start), 500*time.Millisecond)
 
 		wantErr(t, (*statemachine.Limiter)(nil).Do(ctx, answering(errForbidden)), errForbidden)
 		wantErr(t, l.Do(ctx, nil), statemachine.ErrInvalid)

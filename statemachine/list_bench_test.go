@@ -122,7 +122,7 @@ func BenchmarkRefresh(b *testing.B) {
 		calls, time float64 // the limits, as ratios
 	}{
 		{1000, 1000, 0.02, 0.2}, {5000, 5000, 0.03, 0.2}, {50_000, 50_000, 0.3, 0.35}, {1000, 5000, 0.15, 0.7},
-		{300, 50_000, 2, 2.5}, {30, 50_000, 2, 10}, {3, 50_000, 2, 5},
+		{300, 50_000, 2, 2}, {30, 50_000, 2, 10}, {3, 50_000, 2, 5},
 	} {
 		shared, plain := &account{size: c.of, latency: 50 * time.Millisecond}, &account{size: c.of, latency: 50 * time.Millisecond}
 		var ours, theirs time.Duration

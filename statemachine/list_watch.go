@@ -54,8 +54,9 @@ func (l *SharedList[K, T]) Watch(scope string, key K, get Getter[T]) Getter[T] {
 		}
 
 		t.giveUpSeat()
+		t.unstamp()
 		object, err := get(ctx)
-		if t.unstamp(); shares && !lacking {
+		if shares && !lacking {
 			t.stamp(&s.poller, time.Time{}, false) // The next list call is to wake this wait.
 		}
 		l.noteFetched(s, key, object, err == nil && !isNil(object) && t.pending != nil && t.pending(object), lacking)

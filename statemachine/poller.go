@@ -14,6 +14,9 @@ import (
 // for each kind of object when the provider is configured, and give a wait
 // [Poller.Get] in place of its own get function.
 //
+// It suits an API that fetches many objects by their keys, as reliably as it fetches
+// one. For a paged list of everything, which may be stale, use a [SharedList].
+//
 // A call is made when the first of the waits is due to poll, and it answers them
 // all, so each sees a change sooner than it would alone. No wait is given the
 // answer of a call that began before it asked. Waits may join and leave at any
