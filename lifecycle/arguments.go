@@ -54,7 +54,9 @@ func (r *Resource[C, M, T]) beginWith(ctx context.Context, p provided[C], config
 		}
 		return fallback
 	})
-	if !p.ok || !known.IsFullyKnown() {
+	if !p.ok {
+		report(diags, "this "+r.noun(), errNoClient)
+	} else if !known.IsFullyKnown() {
 		report(diags, "this "+r.noun(), ErrUnknownSettings)
 	}
 	if diags.HasError() {

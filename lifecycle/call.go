@@ -148,7 +148,7 @@ func (c *call[C, M, T]) glimpse(ctx context.Context, object T) tftypes.Value {
 // get is the author's Get, for the object that is known.
 func (c *call[C, M, T]) get(ctx context.Context) (object T, err error) {
 	if !c.ok {
-		return object, ErrUnknownSettings
+		return object, errNoClient
 	}
 	object, err = c.Get(ctx, c.client, c.model)
 	if v := reflect.ValueOf(object); err == nil && (!v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()) {

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/providerkit/providerkit/internal/align"
 	"github.com/providerkit/providerkit/internal/engine"
+	"github.com/providerkit/providerkit/internal/mistake"
 	"github.com/providerkit/providerkit/internal/schematree"
 	"github.com/providerkit/providerkit/internal/value"
 	"github.com/providerkit/providerkit/planmodifiers"
@@ -37,17 +39,36 @@ type Change[M any] struct {
 	// Key is a random UUID that stays the same when the request is repeated. If the API
 	// takes an Idempotency-Key header, send Key in it, and a request whose answer was lost
 	// is repeated. If it takes a key elsewhere, also mark errors [statemachine.Idempotent].
+	// It is for one request: a call that sends several adds something of its own to each.
 	Key string
 
 	// Config is the configuration as the user wrote it. An API that needs a write-only
 	// value in every request can be given it from here.
 	Config tfsdk.Config
+
+	check func(path.Path) // reports a path that the schema lacks; may be nil
 }
 
 // Has reports whether the attribute with this name is among those in Changed. Further
 // names lead into single nested objects.
 func (c Change[M]) Has(name string, nested ...string) bool {
-	return c.Changed.Has(pathOf(append([]string{name}, nested...)))
+	p := pathOf(append([]string{name}, nested...))
+	if c.check != nil {
+		c.check(p)
+	}
+	return c.Changed.Has(p)
+}
+
+// newChange returns a Change whose Has reports a misspelt name, which would never be sent.
+func (c *call[C, M, T]) newChange(rules *engine.Compiled, changed planmodifiers.Changes, config tfsdk.Config) Change[M] {
+	var reporting sync.Mutex
+	return Change[M]{Changed: changed, Config: config, check: func(p path.Path) {
+		if find(rules.Root, p) == nil {
+			reporting.Lock()
+			defer reporting.Unlock()
+			c.diags.Append(mistake.New("Change.Has was asked about %s, but the schema of %s has no such attribute outside a list, set or map: correct the name.", p, c.Name))
+		}
+	}}
 }
 
 func pathOf(names []string) path.Path {

@@ -240,6 +240,16 @@ func TestAConflictThatLastsIsReported(t *testing.T) {
 	})
 }
 
+func TestAMisspeltNameInHasIsReported(t *testing.T) {
+	inCorner(t, usual, func(r *things) {
+		r.Update = func(_ context.Context, _ *api, c change) (*thing, error) { return nil, fmt.Errorf("%t", c.Has("sise")) }
+	}, func(c corner) {
+		c.applies(1, true)
+		c.applies(2, false)
+		says(c.t, c.told(), "Change.Has was asked about sise")
+	})
+}
+
 func TestMistakesInADeclaration(t *testing.T) {
 	for want, tweak := range map[string]func(*things){
 		"Get is not set":    func(r *things) { r.Get = nil },

@@ -29,7 +29,7 @@ func (r *Resource[C, M, T]) create(ctx context.Context, p provided[C], req resou
 	}
 	rules := c.rules(ctx)
 	want := withSecrets(ctx, rules, req, req.Config.Raw, c.known)
-	change := Change[M]{Changed: settings(rules, want), Config: req.Config}
+	change := c.newChange(rules, settings(rules, want), req.Config)
 	var err error
 	if change.Want, err = c.decode(ctx, want); c.failed(err) {
 		return

@@ -116,11 +116,6 @@ func (d *dataSource[C, M, T]) Read(ctx context.Context, req datasource.ReadReque
 	if _, ok := d.of.loadAlone(ctx, &resp.Diagnostics); !ok {
 		return
 	}
-	if !d.provided.ok {
-		resp.Diagnostics.AddError("Provider Settings Not Known", "The provider has no client for this data source. If its settings are not known until apply, "+
-			"make the data source wait for them with depends_on. Otherwise its Configure has not set DataSourceData: please report that to its developers.")
-		return
-	}
 	c := d.of.beginWith(ctx, d.provided, req.Config.Raw, d.of.scheme.Parts(), &resp.Diagnostics)
 	if c == nil {
 		return

@@ -20,6 +20,8 @@ import (
 // Configure sets no ResourceData, and then no function of a [Resource] is called.
 var ErrUnknownSettings = errors.New("the provider's settings are not known until apply")
 
+var errNoClient = fmt.Errorf("%w, or else its Configure hands over no client", ErrUnknownSettings)
+
 // Accepted marks an error of Create or Update as having come after the API accepted the
 // write, as when its operation fails or times out. The call is not repeated. A new object
 // is saved, tainted, so return beside the error whatever holds its id, and do not mark

@@ -46,7 +46,7 @@ func (r *Resource[C, M, T]) update(ctx context.Context, p provided[C], req resou
 	w := &write[C, M, T]{
 		call: c, do: c.Update, plan: plan, fresh: fresh, isNew: lagEnds(mem.Created, c.lag()),
 		want:   withSecrets(ctx, rules, req, req.Config.Raw, lastSeen(rules.Root, plan, prior)),
-		change: Change[M]{Changed: changed, Config: req.Config},
+		change: c.newChange(rules, changed, req.Config),
 	}
 	if time.Now().Before(lagEnds(mem.Written, c.lag())) {
 		w.superseded, w.mayLag = mem.Superseded, lagEnds(mem.Written, c.lag())

@@ -17,7 +17,7 @@ import (
 // send calls one of the author's writes, again while that is safe and may help.
 func (c *call[C, M, T]) send(ctx context.Context, do func(context.Context) (T, error)) (answer T, err error) {
 	if !c.ok {
-		return answer, ErrUnknownSettings
+		return answer, errNoClient
 	}
 	var final error
 	answer, err = statemachine.Retry(ctx, func(ctx context.Context) (answer T, err error) {

@@ -18,3 +18,8 @@ resource "lifecycle_cache" "subject" {
   name    = "cache-${var.unique}"
   size_gb = 2
 }
+
+resource "lifecycle_cache" "subject_larger" {
+  name    = "larger-${var.unique}"
+  size_gb = 4
+}
