@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/providerkit/providerkit/internal/testkit/cli"
@@ -194,6 +195,28 @@ func TestValidatorsAndPlanModifiersAreScrubbed(t *testing.T) {
 	w.Config(`resource "kit_thing" "x" { key = "sk-old-4c1d9e" }`).Apply()
 	w.Config(`resource "kit_thing" "x" { key = "sk-new-4c1d9e" }`).Fails(`from "(redacted)" to "(redacted)"`, "plan")
 	recorder.ExpectNotPrinted(t, "4c1d9e")
+}
+
+func TestCallWithNoDiagnosticCostsTheSameWithSecrets(t *testing.T) {
+	allocations := func(sensitive bool) float64 {
+		r := wrap(fake.Resource{Attributes: attributes{"key": schema.StringAttribute{Optional: true, Sensitive: sensitive}}}.New)()
+		var served resource.SchemaResponse
+		r.Schema(t.Context(), resource.SchemaRequest{}, &served)
+		state := tfsdk.State{Schema: served.Schema}
+		if diags := state.Set(t.Context(), struct {
+			Key string `tfsdk:"key"`
+		}{"key-4c1d9e"}); diags.HasError() {
+			t.Fatal(diags)
+		}
+		return testing.AllocsPerRun(100, func() {
+			r.Read(t.Context(), resource.ReadRequest{State: state}, &resource.ReadResponse{State: state})
+			r.Delete(t.Context(), resource.DeleteRequest{State: state}, &resource.DeleteResponse{State: state})
+			r.(resource.ResourceWithValidateConfig).ValidateConfig(t.Context(), resource.ValidateConfigRequest{Config: tfsdk.Config(state)}, new(resource.ValidateConfigResponse))
+		})
+	}
+	if with, without := allocations(true), allocations(false); with != without {
+		t.Errorf("%v allocations with a secret, and %v without", with, without)
+	}
 }
 
 func TestStateOfAnotherSchemaIsScrubbed(t *testing.T) {
