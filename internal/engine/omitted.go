@@ -104,7 +104,8 @@ func (c *call) unwritten(p align.Place) bool {
 func (c *call) openUnwritten() (closeUnused func()) {
 	opened := map[spot]tftypes.Value{}
 	c.tree.Walk(func(p align.Place) bool {
-		if t, ok := p.Type.TerraformType(c.ctx).(tftypes.Object); ok && !value.Present(p.Value) && c.unwritten(p) {
+		if !value.Present(p.Value) && c.unwritten(p) {
+			t, _ := p.Type.TerraformType(c.ctx).(tftypes.Object)
 			opened[spotOf(p)] = p.Value
 			p.Set(blankObject(p.Attribute, t, !p.Value.IsKnown()))
 		}
