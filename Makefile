@@ -24,7 +24,7 @@ lint:
 # These need Vault: scripts/with-vault make checks
 checks:
 	scripts/with-cli go test -timeout 20m ./cmd/providercheck -run 'ReleasedVaultMount|EachPlantedFault|EachRule|WholeProvider' -long
-	scripts/with-cli go -C examples test -timeout 20m ./internal/checked -long
+	scripts/with-cli go -C examples test -timeout 20m ./internal/checked ./tutorial -long
 
 histories:
 	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -steps $(STEPS)

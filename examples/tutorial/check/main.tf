@@ -4,12 +4,10 @@ terraform {
   }
 }
 
-variable "unique" {}
-
 resource "hooks_webhook" "subject" {
-  name = "hook-${var.unique}"
+  name = "hook"
 }
 
 resource "hooks_webhook" "subject_renamed" {
-  name = "other-${var.unique}"
+  name = "other"
 }
