@@ -44,7 +44,7 @@ func TestAuthorsPlanningBesideRules(t *testing.T) {
 	}
 
 	// This ModifyPlan sets the input of a kept value, and derives another from that.
-	regional := deriving(api(and(arn("region"), attributes{"region": field(str, "OC"), "wanted": field(str, "C")}), serves("region")), "url", "arn")
+	regional := deriving(api(and(arn("region"), attributes{"region": field(str, "OC"), "wanted": field(str, "C")}), serves("region")), "arn")
 	derive := regional.ModifyPlan
 	regional.ModifyPlan = func(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 		region := planmodifier.StringResponse{PlanValue: types.StringValue("east")}
@@ -62,7 +62,7 @@ func TestAuthorsPlanningBesideRules(t *testing.T) {
 	}
 
 	story.Run(t, stories{
-		"a kept value whose input changes is shown as unknown": {Cloud: deriving(api(and(arn("name"), attributes{"name": field(str, "R")}), serves("name")), "url", "arn"), Steps: steps{
+		"a kept value whose input changes is shown as unknown": {Cloud: deriving(api(and(arn("name"), attributes{"name": field(str, "R")}), serves("name")), "arn"), Steps: steps{
 			{Config: `name = "a"`, Plans: creates},
 			{Config: `name = "b"`, Plans: updates, State: `url = "of-arn:b"`},
 			{Config: `name = "b"` + touched, Plans: updates, Sent: `url = "of-arn:b"`},

@@ -95,9 +95,7 @@ func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
 	}
 
 	all := inStyles(anyway, cloudtest.SendsPlan, cloudtest.SendsDifference)
-	for name, s := range inStyles(patches, cloudtest.SendsDifference, cloudtest.SendsChanged) {
-		all[name] = s
-	}
+	maps.Copy(all, inStyles(patches, cloudtest.SendsDifference, cloudtest.SendsChanged))
 	maps.Copy(all, inStyles(overrides(), cloudtest.SendsPlanToSend))
 	maps.Copy(all, inStyles(overrides(pm.DependsOn(path.MatchRoot("description"))), cloudtest.SendsPlan, cloudtest.SendsChanged))
 	story.Run(t, all)

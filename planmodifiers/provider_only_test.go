@@ -16,12 +16,12 @@ import (
 	pm "github.com/providerkit/providerkit/planmodifiers"
 )
 
-// deriving gives a resource a ModifyPlan that works one string out from another, where that is known.
-func deriving(c *cloudtest.Cloud, to, from string) *cloudtest.Cloud {
+// deriving gives a resource a ModifyPlan that works its url out from another string, where that is known.
+func deriving(c *cloudtest.Cloud, from string) *cloudtest.Cloud {
 	c.ModifyPlan = func(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 		var input types.String
 		if resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root(from), &input)...); !input.IsUnknown() {
-			resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(to), "of-"+input.ValueString())...)
+			resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("url"), "of-"+input.ValueString())...)
 		}
 	}
 	return c
@@ -48,11 +48,11 @@ func TestWhatIsNeverSent(t *testing.T) {
 			{Config: edited, Plans: updates, Changed: "description", State: "force = false; note = null"},
 		}},
 		"import gives its default": {NotIn: "set", Cloud: force(), Steps: steps{{Seed: edited, Config: edited, Plans: nothing, State: "force = false"}}},
-		"a planned value is a change": {NotIn: story.Anything, Cloud: deriving(api(attributes{"name": field(str, "R"), "url": field(str, "C")}), "url", "name"), Steps: steps{
+		"a planned value is a change": {NotIn: story.Anything, Cloud: deriving(api(attributes{"name": field(str, "R"), "url": field(str, "C")}), "name"), Steps: steps{
 			{Config: `name = "a"`, Plans: creates},
 			{Config: `name = "b"`, Plans: updates, Changed: "name url"},
 		}},
-		"unless it is only derived": {NotIn: story.Anything, Cloud: deriving(api(attributes{"name": field(str, "R"), "url": field(str, "C", pm.ProviderOnly())}), "url", "name"), Steps: steps{
+		"unless it is only derived": {NotIn: story.Anything, Cloud: deriving(api(attributes{"name": field(str, "R"), "url": field(str, "C", pm.ProviderOnly())}), "name"), Steps: steps{
 			{Config: `name = "a"`, Plans: creates},
 			{Config: `name = "b"`, Plans: updates, Changed: "name", State: `url = "of-b"`},
 		}},

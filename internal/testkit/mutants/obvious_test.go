@@ -18,7 +18,7 @@ var obviousCode = []mutant{{
 	caughtBy: histories,
 }, {
 	name: "RequiresReplaceIsNotAskedAgain", file: "internal/engine/plan.go",
-	from:     "p.replaceAsAsked,",
+	from:     ", p.replaceAsAsked",
 	to:       "",
 	caughtBy: in("planmodifiers", "TestStockModifiersBesideRules"),
 }, {
