@@ -34,7 +34,7 @@ type suite struct {
 func in(dir string, tests ...string) suite { return suite{dir: dir, tests: tests} }
 
 func all() []mutant {
-	return slices.Concat(layer, basics, everydayRules, adoption, pastFaults, obviousCode, credentials, checker, waiting)
+	return slices.Concat(layer, basics, everydayRules, adoption, pastFaults, obviousCode, credentials, checker, waiting, lifecycles)
 }
 
 // source returns the mutant's file, with the break.
