@@ -42,6 +42,9 @@ func (c *client) createCache(ctx context.Context, project, key string, body cach
 }
 
 func (c *client) getCache(ctx context.Context, project, name string) (found *cache, err error) {
+	if name == "." || name == ".." { // No validator sees the name of an import, and a URL would drop this one.
+		return nil, statemachine.ErrNotFound
+	}
 	err = c.do(ctx, request{method: http.MethodGet, route: route(project) + "/" + url.PathEscape(name), out: &found})
 	return found, err
 }
