@@ -21,22 +21,23 @@ import (
 // Your method may call the one that it replaces, with the context that it was given.
 type Base[C comparable] struct {
 	planHook
-	declared declaration[C]
+	declared *declaration[C]
 	provided provided[C]
 }
 
 type planHook = engine.PlanHook
 
 // declaration is a Resource without the types that an author should not have to spell.
-type declaration[C comparable] interface {
-	typeName(provider string) string
-	load(context.Context) (schema.Schema, diag.Diagnostics)
-	templates() []string
-	timeouts() providerkit.Timeouts
-	create(context.Context, provided[C], resource.CreateRequest, *resource.CreateResponse)
-	read(context.Context, provided[C], resource.ReadRequest, *resource.ReadResponse)
-	update(context.Context, provided[C], resource.UpdateRequest, *resource.UpdateResponse)
-	delete(context.Context, provided[C], resource.DeleteRequest, *resource.DeleteResponse)
+type declaration[C comparable] struct {
+	typeName  func(provider string) string
+	load      func(context.Context) (schema.Schema, diag.Diagnostics)
+	templates []string
+	timeouts  providerkit.Timeouts
+
+	create func(context.Context, provided[C], resource.CreateRequest, *resource.CreateResponse)
+	read   func(context.Context, provided[C], resource.ReadRequest, *resource.ReadResponse)
+	update func(context.Context, provided[C], resource.UpdateRequest, *resource.UpdateResponse)
+	delete func(context.Context, provided[C], resource.DeleteRequest, *resource.DeleteResponse)
 }
 
 // provided is what the provider's Configure handed over, if it handed anything.
@@ -90,10 +91,10 @@ func (b *Base[C]) Configure(_ context.Context, req resource.ConfigureRequest, re
 }
 
 // IDTemplates implements [providerkit.ResourceWithIDTemplates].
-func (b *Base[C]) IDTemplates() []string { return b.declared.templates() }
+func (b *Base[C]) IDTemplates() []string { return b.declared.templates }
 
 // DefaultTimeouts implements [providerkit.ResourceWithDefaultTimeouts].
-func (b *Base[C]) DefaultTimeouts() providerkit.Timeouts { return b.declared.timeouts() }
+func (b *Base[C]) DefaultTimeouts() providerkit.Timeouts { return b.declared.timeouts }
 
 // Create implements [resource.Resource].
 func (b *Base[C]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -285,9 +285,9 @@ func (b bench) stored(name string, attributes ...string) string {
 }
 
 // plans saves a plan, and checks its actions by the things' names.
-func (b bench) plans(want map[string]string, args ...string) {
+func (b bench) plans(want map[string]string) {
 	b.t.Helper()
-	changes := b.Plan(args...)
+	changes := b.Plan()
 	for name, action := range want {
 		equal(b.t, "the plan of "+name, strings.Trim(fmt.Sprint(changes["kit_thing."+name].Actions), "[]"), action)
 	}

@@ -131,8 +131,12 @@ type Resource[C comparable, M, T any] struct {
 // been through [providerkit.Wrap], and may go through it again, as for providerkit.Everywhere.
 func (r *Resource[C, M, T]) New() resource.Resource {
 	r.wrapping.Do(func() {
+		hook, declared := engine.NewPlanHook(r.plan), &declaration[C]{
+			typeName: r.typeName, load: r.load, templates: r.IDs, timeouts: r.timeouts(),
+			create: r.create, read: r.read, update: r.update, delete: r.delete,
+		}
 		r.wrapped = providerkit.Wrap(func() resource.Resource {
-			base := &Base[C]{planHook: engine.NewPlanHook(r.plan), declared: r}
+			base := &Base[C]{planHook: hook, declared: declared}
 			if r.Extend != nil {
 				return r.Extend(base)
 			}
@@ -143,8 +147,6 @@ func (r *Resource[C, M, T]) New() resource.Resource {
 }
 
 func (r *Resource[C, M, T]) typeName(provider string) string { return provider + "_" + r.Name }
-
-func (r *Resource[C, M, T]) templates() []string { return r.IDs }
 
 func (r *Resource[C, M, T]) timeouts() providerkit.Timeouts {
 	return providerkit.Timeouts{
