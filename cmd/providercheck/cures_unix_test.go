@@ -5,7 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -37,31 +37,31 @@ func TestEachRuleEndsTheFindingWhoseCureNamesIt(t *testing.T) {
 		}
 	}
 
-	t.Run("ailing", func(t *testing.T) {
-		t.Parallel()
-		o := repository(t, maps.Clone(files)).check("-copies", "100")
-		for _, a := range ailments {
-			i := slices.Index(headings(o.Findings), "faulty_"+a.Resource+" "+a.Finding)
-			if i < 0 {
-				t.Errorf("%s is not among %q\n%s", a.Finding, headings(o.Findings), o.Error)
-			} else {
-				expectText(t, o.Findings[i].Cure, a.Cure)
+	for file, text := range files {
+		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) {
+			t.Parallel()
+			b := repository(t, map[string]string{file: text})
+			o := b.check("-copies", "100")
+			for _, a := range ailments {
+				if i := slices.Index(keys(o.Findings), a.Finding); example("faulty_"+a.Resource) != file {
+					continue
+				} else if i < 0 {
+					t.Errorf("%s is not among %q\n%s", a.Finding, keys(o.Findings), o.Error)
+				} else {
+					expectText(t, o.Findings[i].Cure, a.Cure)
+				}
 			}
-		}
-	})
-	t.Run("cured", func(t *testing.T) {
-		t.Parallel()
-		b := repository(t, maps.Clone(files))
-		b.env = append(b.env, faulty.Cured+"=1")
-		o := b.check("-copies", "100")
-		for _, f := range o.Findings {
-			// No import can know a request that the server has overridden.
-			if f.Kind != "import-gap" || !slices.Contains([]string{"disk", "marks", "members", "headers", "image"}, f.Attribute) {
-				t.Errorf("%s is left:\n%s", f.Resource, f.Text())
+			b.env = append(b.env, faulty.Cured+"=1")
+			o = b.check("-copies", "100")
+			for _, f := range o.Findings {
+				// No import can know a request that the server has overridden, or keeps to itself.
+				if f.Kind != "import-gap" || !slices.Contains([]string{"disk", "marks", "members", "headers", "image"}, f.Attribute) {
+					t.Errorf("%s is left: %s", f, f.Happened)
+				}
 			}
-		}
-		if o.Error != "" {
-			t.Error(o.Error)
-		}
-	})
+			if o.Error != "" {
+				t.Error(o.Error)
+			}
+		})
+	}
 }

@@ -50,7 +50,7 @@ resource "faulty_patient" "example" { name = "${faulty_patient.parent.name}-chil
 	expectList(t, "findings", headings(o.Findings), "faulty_two_step orphan")
 	expectText(t, o.stderr, "[4/4] faulty_two_step: Probing")
 	lines := strings.Split(o.Text(), "\n")
-	for i, want := range []string{"faulty_patient: no findings", "faulty_picky: not checked: resource.tf:1: Unclosed", "faulty_two_step: 1 finding", "No module: faulty_broken, faulty_changed"} {
+	for i, want := range []string{"faulty_patient: no findings", "faulty_picky: not checked: resource.tf:1: Unclosed", "faulty_two_step: 1 finding", "No module: faulty_ailing, faulty_broken"} {
 		expectText(t, lines[i], want)
 	}
 	written, err := os.ReadFile(junit)

@@ -70,7 +70,8 @@ func (q *inquiry) run(ctx context.Context) error {
 // begin asks for approval, and makes the prerequisites.
 func (q *inquiry) begin(ctx context.Context, planned []probe.Probe, hidden []module.Hidden) error {
 	atOnce, prerequisites := min(cmp.Or(q.runner.Objects, q.runner.Copies), len(planned)), len(q.module.Prerequisites())
-	if planned[0].Alone {
+	alone := planned[0].Alone && !core.Harmless(q.module.Type)
+	if alone {
 		atOnce = 1
 	}
 	text := fmt.Sprintf("This will make and destroy about %d real objects of type %s, at most %d at a time. Replacements and repeats add a few.", len(planned), q.module.Type, atOnce)
@@ -80,7 +81,7 @@ func (q *inquiry) begin(ctx context.Context, planned []probe.Probe, hidden []mod
 	if prerequisites > 0 {
 		text += fmt.Sprintf(" It will also make and destroy the module's %s.", report.Count(prerequisites, "prerequisite"))
 	}
-	if planned[0].Alone {
+	if alone {
 		text += " With var.unique in the subject's name, many could be made at once, which is far quicker."
 	}
 	if prerequisites > 0 && !q.Sandbox {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,10 @@ import (
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
-var long = flag.Bool("long", false, "run providercheck on the examples")
+var (
+	long = flag.Bool("long", false, "run providercheck on the examples")
+	from = flag.String("from", "", "also check the upgrade from the examples in this `checkout` of an earlier release")
+)
 
 // Each folder in testdata is a module for the resource of that name. Its file
 // "accepted" lists the findings that docs/providercheck.md states as limits.
@@ -62,13 +66,19 @@ func checkOf(t *testing.T, dir string) check.Check {
 	c := check.Check{
 		Dirs:     []string{dir},
 		Sandbox:  true,
-		Env:      []string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, needs...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + home},
+		Env:      []string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, needs...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + home, "GOGC=800", "GOMAXPROCS=1", "TF_DISABLE_PLUGIN_TLS=1"},
 		Binaries: []string{filepath.Join(home, "terraform-provider-"+name)},
 		Steps:    3,
 		Seed:     1,
 	}
 	if err := cli.Build(home, name, "../../"+name); err != nil {
 		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(*from, "examples", name)); *from != "" && err == nil {
+		c.From = filepath.Join(home, "old")
+		if out, err := exec.Command("go", "-C", filepath.Join(*from, "examples"), "build", "-o", c.From, "./"+name).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
 	}
 	listed, _ := os.ReadFile(filepath.Join(dir, "accepted")) // most have none
 	var err error

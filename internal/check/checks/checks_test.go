@@ -241,28 +241,29 @@ func TestMissedDrift(t *testing.T) {
 		}
 		return t
 	}
-	removal := func() *Trial {
-		t := trialOf("size", made(), drifted(&Plan{}))
+	removal := func(path string) *Trial {
+		t := trialOf(path, made(), drifted(&Plan{}))
 		t.Probe.Steps[1] = &block.Value{}
 		return t
 	}
 	table(t, missedDrift, map[string]row{
-		"a blind Read":                    gives("ids", answering("ids", "", "")),
-		"a Read that sees":                gives("", trialOf("note", made(), drifted(respelled()))),
-		"a Read that stores a twin":       gives("", trialOf("size", made(), drifted(&Plan{Refreshed: update(`{"effective_size": 1}`, `{"effective_size": 2}`).Differences}))),
-		"no sign of a server":             gives("", subject(""), answering("ids", "", "")),
-		"a removal that may be ignored":   gives("", removal()),
-		"a removal, and no import has it": gives("size", removal(), trialOf("size", imported(update(`{}`, `{"size": 1}`)))),
-		"a flag":                          gives("force?", answering("force", "", "")),
-		"a flag that the server names":    gives("force", answering("force", `{"Force": true}`, `{"Force": true}`)),
-		"a flag under another name":       gives("force", answering("force", `{"spec": {"on": true}}`, `{"spec": {"on": false}}`)),
-		"answers that are no JSON":        gives("force", answering("force", `<on>1</on>`, `<on>0</on>`)),
-		"only a stamp changes":            gives("ids?", answering("ids", `{"id": 1, "updated_at": 1}`, `{"id": 1, "updated_at": 2}`)),
-		"only a counter changes":          gives("ids?", answering("ids", `{"data": {"version": 1}}`, `{"data": {"version": 2}}`)),
-		"a version that is no counter":    gives("ids", answering("ids", `{"version": "1.4"}`, `{"version": "2.1"}`)),
-		"null becomes empty":              gives("ids?", answering("ids", `{"tags": null}`, `{"tags": {}}`)),
-		"a flag that turns Read off":      gives("force?", answering("force", `{"id": 1}`, "")),
-		"such a flag that the server has": gives("force", answering("force", "", `{"force": false}`)),
+		"a blind Read":                       gives("ids", answering("ids", "", "")),
+		"a Read that sees":                   gives("", trialOf("note", made(), drifted(respelled()))),
+		"a Read that stores a twin":          gives("", trialOf("size", made(), drifted(&Plan{Refreshed: update(`{"effective_size": 1}`, `{"effective_size": 2}`).Differences}))),
+		"no sign of a server":                gives("", subject(""), answering("ids", "", "")),
+		"a removal that may be ignored":      gives("", removal("note")),
+		"a removal, and no import has it":    gives("note", removal("note"), trialOf("note", imported(update(`{}`, `{"note": "a"}`)))),
+		"the same, of a request with a twin": gives("", removal("size"), trialOf("size", imported(update(`{}`, `{"size": 1}`)))),
+		"a flag":                             gives("force?", answering("force", "", "")),
+		"a flag that the server names":       gives("force", answering("force", `{"Force": true}`, `{"Force": true}`)),
+		"a flag under another name":          gives("force", answering("force", `{"spec": {"on": true}}`, `{"spec": {"on": false}}`)),
+		"answers that are no JSON":           gives("force", answering("force", `<on>1</on>`, `<on>0</on>`)),
+		"only a stamp changes":               gives("ids?", answering("ids", `{"id": 1, "updated_at": 1}`, `{"id": 1, "updated_at": 2}`)),
+		"only a counter changes":             gives("ids?", answering("ids", `{"data": {"version": 1}}`, `{"data": {"version": 2}}`)),
+		"a version that is no counter":       gives("ids", answering("ids", `{"version": "1.4"}`, `{"version": "2.1"}`)),
+		"null becomes empty":                 gives("ids?", answering("ids", `{"tags": null}`, `{"tags": {}}`)),
+		"a flag that turns Read off":         gives("force?", answering("force", `{"id": 1}`, "")),
+		"such a flag that the server has":    gives("force", answering("force", "", `{"force": false}`)),
 	})
 }
 

@@ -43,10 +43,10 @@ var gone = Check{
 	},
 	Explain: func(_ *block.Attribute, s Symptom) (string, string) {
 		if s.Stage == DestroyingAgain {
-			return "Destroying an object that is already gone succeeds.", `Make Delete take "not found" for success.`
+			return "Destroying an object that is already gone succeeds.", `Make Delete take "not found" for success, as that of a lifecycle.Resource does.`
 		}
 		return "Once the object is gone from the server, a plan creates it again.",
-			`Make Read call resp.State.RemoveResource (in SDKv2, d.SetId("")) when the API answers "not found", and check that Delete really deletes.`
+			`Make Read call resp.State.RemoveResource (in SDKv2, d.SetId("")) when the API answers "not found", and check that Delete really deletes. In a lifecycle.Resource, let Get return statemachine.ErrNotFound.`
 	},
 	Unchecked: func(e *Evidence) string {
 		return cmp.Or(when(e.local(), seemsLocal), when(e.Subject.AfterDestroy == nil, "The subject was not taken that far."))

@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -101,13 +100,4 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 		return fmt.Sprintf("Make Read store the server's value even when state has none. If it is a part of the id, an id template stores it: see providerkit.ResourceWithIDTemplates. If the API never returns it, nothing can: pass -ignore %s.", a.Path)
 	}
 	return "Make Read store the value in the form that users write, or compare the two forms with planmodifiers.KeepSpelling."
-}
-
-func hasTwin(a *block.Attribute) bool {
-	for outer := a.Parent; outer != nil; outer = outer.Parent {
-		if slices.ContainsFunc(outer.Children, func(other *block.Attribute) bool { return answers(other, a) }) {
-			return true
-		}
-	}
-	return false
 }

@@ -70,6 +70,9 @@ func isBlind(e *Evidence, s Symptom) bool {
 	if a.Nesting != block.Leaf && (!hasReadable(a) || to != nil && len(from.Items) == len(to.Items)) || sights(e.byPath[a.Path], seesElsewhere) {
 		return false // its children have probes of their own, or it has a twin
 	}
+	if from.IsEmpty() && removes(s) {
+		return false // to the server, nothing may have changed
+	}
 	// An import starts from nothing, so it shows what Read can learn.
 	learns, misses := false, false
 	for _, t := range append(slices.Clip(e.byPath[a.Path]), e.Subject) {
@@ -78,7 +81,7 @@ func isBlind(e *Evidence, s Symptom) bool {
 			learns = !misses
 		}
 	}
-	if !sights(e.byPath[a.Path], sees) && (!removes(s) || misses) {
+	if !sights(e.byPath[a.Path], sees) && (!removes(s) || misses && !hasTwin(a)) {
 		// What forces a replacement may say where the object is, as a namespace does, and
 		// not what it is like. If an import can learn it, it is the object's own.
 		return s.Trial.Steps[s.Step].Action != "replace" || learns

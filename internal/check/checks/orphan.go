@@ -24,7 +24,7 @@ var orphan = Check{
 	},
 	Explain: func(*block.Attribute, Symptom) (string, string) {
 		return "A Create that fails after its first write saves the object, so that it can be destroyed.",
-			"Save the id to state right after the first write, before any wait or further request. Terraform then keeps the object as tainted."
+			"Save the id to state right after the first write, before any wait or further request. Terraform then keeps the object as tainted. A lifecycle.Resource does so as soon as the API has accepted the object."
 	},
 	Unchecked: func(e *Evidence) string {
 		return cmp.Or(

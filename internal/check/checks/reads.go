@@ -65,6 +65,15 @@ func twins(computed, request string) bool {
 	return strings.HasSuffix(computed, "_"+request) || strings.HasPrefix(computed, request+"_") && !strings.HasSuffix(computed, "_at")
 }
 
+func hasTwin(a *block.Attribute) bool {
+	for outer := a.Parent; outer != nil; outer = outer.Parent {
+		if slices.ContainsFunc(outer.Children, func(other *block.Attribute) bool { return answers(other, a) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // sights reports whether one of the trials shows Read in such a light.
 func sights(trials []*trial.Trial, wanted ...sight) bool {
 	return anyStep(trials, func(t *trial.Trial, step *trial.Step) bool { return slices.Contains(wanted, sightOf(t, step)) })

@@ -71,6 +71,8 @@ type attempt struct {
 	parts []probe.Probe
 	// failed are its earlier copies, which met an error that might pass.
 	failed []*specimen
+	// bystander says that one of them was in flight, among others, at a crash.
+	bystander bool
 }
 
 // Run returns a trial for each probe, but for those that are skipped. Every copy is
@@ -129,7 +131,7 @@ func (r *Runner) room(ctx context.Context) (int, error) {
 
 // take makes copies for the next batch, and returns the rest of the queue.
 func (r *Runner) take(queue []attempt, room int) (batch []*specimen, rest []attempt) {
-	alone := func(a attempt) bool { return a.Alone || a.FailFrom > 0 }
+	alone := func(a attempt) bool { return a.Alone && !core.Harmless(r.Module.Type) || a.FailFrom > 0 || a.bystander }
 	for _, a := range queue {
 		if len(batch) == 0 || len(batch) < room && !alone(a) && !alone(queue[0]) {
 			batch = append(batch, r.open(a))
@@ -157,7 +159,7 @@ func (r *Runner) sort(s *specimen) (done []*trial.Trial, again []attempt, err er
 		r.Skipped++
 		return nil, nil, nil
 	case s.fate == bystander:
-		retry.Alone = true
+		retry.bystander = true
 		return nil, []attempt{retry}, nil
 	case s.throttled:
 		return nil, nil, fmt.Errorf("the check is incomplete, because the API keeps asking for fewer requests: %s", refusal)

@@ -3,8 +3,10 @@ package faulty
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +24,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/lifecycle"
 	"github.com/providerkit/providerkit/planmodifiers"
+	"github.com/providerkit/providerkit/statemachine"
 	"github.com/providerkit/providerkit/validators"
 	"github.com/providerkit/providerkit/writeonly"
 )
@@ -103,7 +107,9 @@ func Ailments(cured bool) (all []Ailment) {
 			if answer != "" && (request[name] != nil) == (value != "") {
 				var changed any
 				_ = json.Unmarshal([]byte(answer), &changed) // it stands below
-				request[name] = changed
+				if request[name] = changed; changed == nil {
+					delete(request, name)
+				}
 			}
 		}
 		all = append(all, ailment)
@@ -122,7 +128,7 @@ func Ailments(cured bool) (all []Ailment) {
 		return schema.Int64Attribute{Computed: true, PlanModifiers: []planmodifier.Int64{planmodifiers.EffectiveOf(name, opts...)}}
 	}
 
-	diff("empty", "", `""`, "providerkit.Everywhere", text())
+	diff("empty", "", `""`, "providerkit.Everywhere", text()).Resource = "plain"
 	diff("blank", `[]`, `null`, "KeepEmpty()", list(planmodifiers.KeepEmpty()))
 	diff("class", "", `"basic"`, `KeepDefault(types.StringValue("basic"))`, text(planmodifiers.KeepDefault(types.StringValue("basic"))))
 	diff("region", `"North"`, `"north"`, "KeepSpelling(strings.EqualFold)", text(planmodifiers.KeepSpelling(strings.EqualFold)))
@@ -155,7 +161,7 @@ func Ailments(cured bool) (all []Ailment) {
 	gap := func(name, value, cure string, a schema.Attribute) *Ailment {
 		return add("import-gap", name, value, "", cure, a)
 	}
-	gap("cascade", "", "ProviderOnly()", schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false), PlanModifiers: as[planmodifier.Bool](cure(planmodifiers.ProviderOnly()))})
+	gap("cascade", "", "ProviderOnly()", schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(true), PlanModifiers: as[planmodifier.Bool](cure(planmodifiers.ProviderOnly()))})
 	gap("seed", `"a"`, "Preserve()", replacing(text(planmodifiers.Preserve())))
 	gap("pin", `"hunter4"`, "PreserveSecret()", replacing(secret(text(planmodifiers.PreserveSecret()))))
 	fill := map[bool][]planmodifiers.EffectiveOption{true: {planmodifiers.FillOnImport()}}[cured]
@@ -178,38 +184,71 @@ func Ailments(cured bool) (all []Ailment) {
 		port.Validators = []validator.Int64{validators.RequiredWhen(validators.IsSet(path.MatchRoot("name")))}
 	}
 	add("unknown-value", "port", "80", "", "validators.RequiredWhen", port)
+	for i := range all[first:] {
+		all[first+i].Resource = "quiet"
+	}
+
 	code := secret(text())
 	if code.Validators = []validator.String{stringvalidator.OneOf("none")}; cured {
 		code.Validators = []validator.String{validators.Redact(code.Validators[0])}
 	}
 	add("leak", "code", "", "", "validators.Redact", code).Other = `code = "a long secret that is refused"`
-	for i := range all[first:] {
-		all[first+i].Resource = "quiet"
-	}
-
+	all[len(all)-1].Resource = "loud"
 	diff("stamp", "", `"same"`, "UseStateUnlessChanged", schema.StringAttribute{Computed: true,
 		PlanModifiers: either(always{stringplanmodifier.RequiresReplace()}, planmodifiers.UseStateUnlessChanged(path.MatchRoot("name")))}).Resource = "restless"
 	all[len(all)-1].server = func(request Object) { request["stamp"] = "same" }
-	return append(all, Ailment{Resource: "identified", Finding: "import-gap", Cure: "ResourceWithIDTemplates"})
+	return append(all, Ailment{Resource: "identified", Finding: "import-gap", Cure: "ResourceWithIDTemplates"},
+		Ailment{Resource: "forgetful", Finding: "orphan", Cure: "lifecycle.Resource"}, Ailment{Resource: "forgetful", Finding: "gone", Cure: "statemachine.ErrNotFound"})
 }
 
 // patients returns the resources that have the ailments.
 func (c *client) patients() (factories []func() resource.Resource) {
 	cured := os.Getenv(Cured) != ""
-	for _, name := range []string{"ailing", "quiet", "restless"} {
-		t := patientOf(name, cured)
+	of := func(t thing) func() resource.Resource {
 		t.client = c
-		factory := providerkit.Wrap(func() resource.Resource { return t })
-		if cured && name == "ailing" {
-			factory = providerkit.Everywhere(planmodifiers.KeepEmpty()).Wrap(func() resource.Resource { return t })
+		return func() resource.Resource { return t }
+	}
+	factories = append(providerkit.Wrap(of(patientOf("ailing", cured)), of(patientOf("quiet", cured)), of(patientOf("restless", cured))), of(patientOf("loud", cured)))
+	importable := thing{client: c, name: "identified"}
+	if !cured {
+		return append(factories, of(patientOf("plain", cured)), of(thing{name: "forgetful", savesLate: true, missesGone: true}), func() resource.Resource { return identified{importable} })
+	}
+	factories = append(factories, providerkit.Everywhere(planmodifiers.KeepEmpty()).Wrap(of(patientOf("plain", cured)))...)
+	return append(factories, append(providerkit.Wrap(func() resource.Resource { return templated{importable} }), mindful.New)...)
+}
+
+type named struct {
+	ID   types.String `tfsdk:"id"`
+	Name types.String `tfsdk:"name"`
+}
+
+// mindful is forgetful, cured.
+var mindful = lifecycle.Resource[*client, named, Object]{
+	Name: "forgetful", IDs: []string{"{id}"}, Immutable: true, Lag: -1,
+	Schema: func(context.Context) schema.Schema {
+		return schema.Schema{Attributes: attributes{"id": schema.StringAttribute{Computed: true}, "name": schema.StringAttribute{Required: true}}}
+	},
+	Create: func(ctx context.Context, c *client, change lifecycle.Change[named]) (Object, error) {
+		return c.call(ctx, http.MethodPost, "", Object{"name": change.Want.Name.ValueString()})
+	},
+	Get: func(ctx context.Context, c *client, m named) (Object, error) {
+		o, err := c.call(ctx, http.MethodGet, m.ID.ValueString(), nil)
+		if errors.Is(err, errNotFound) {
+			err = statemachine.ErrNotFound
 		}
-		factories = append(factories, factory...)
-	}
-	t := thing{client: c, name: "identified"}
-	if cured {
-		return append(factories, providerkit.Wrap(func() resource.Resource { return templated{t} })...)
-	}
-	return append(factories, func() resource.Resource { return identified{t} })
+		return o, err
+	},
+	Delete: func(ctx context.Context, c *client, m named) error {
+		_, err := c.call(ctx, http.MethodDelete, m.ID.ValueString(), nil)
+		if errors.Is(err, errNotFound) {
+			return statemachine.ErrNotFound
+		}
+		return err
+	},
+	Store: func(_ context.Context, o Object, m *named) diag.Diagnostics {
+		m.ID, m.Name = types.StringValue(idOf(o)), types.StringValue(fmt.Sprint(o["name"]))
+		return nil
+	},
 }
 
 // templated hides the ImportState of its resource.

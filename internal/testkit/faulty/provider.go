@@ -39,6 +39,7 @@ func (*client) Schema(_ context.Context, _ provider.SchemaRequest, resp *provide
 func (c *client) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	resp.Diagnostics = req.Config.GetAttribute(ctx, path.Root("endpoint"), &c.endpoint)
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("ticket"), &c.token)...)
+	resp.ResourceData = c
 }
 
 func (*client) DataSources(context.Context) []func() datasource.DataSource { return nil }

@@ -1,6 +1,6 @@
 variable "api" {}
 
-# The API server's address is passed with -api, and its token in KUBE_TOKEN.
+# The API server's address is passed with -api. It must allow anonymous requests.
 provider "kubernetes" {
   host = var.api
 }
