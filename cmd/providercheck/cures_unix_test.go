@@ -55,7 +55,7 @@ func TestEachRuleEndsTheFindingWhoseCureNamesIt(t *testing.T) {
 			o = b.check("-copies", "100")
 			for _, f := range o.Findings {
 				// No import can know a request that the server has overridden, or keeps to itself.
-				if f.Kind != "import-gap" || !slices.Contains([]string{"disk", "marks", "members", "headers", "image"}, f.Attribute) {
+				if f.Kind != "import-gap" || !slices.Contains([]string{"disk", "headers", "image"}, f.Attribute) {
 					t.Errorf("%s is left: %s", f, f.Happened)
 				}
 			}

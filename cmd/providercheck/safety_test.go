@@ -19,6 +19,15 @@ func (b *bench) seed(name string) {
 	b.api.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/objects/", strings.NewReader(fmt.Sprintf(`{"name": %q}`, name))))
 }
 
+// maybeProxied runs the command with or without -api.
+func (b *bench) maybeProxied(proxied bool) outcome {
+	args := b.args("-json", "-auto-approve")
+	if !proxied {
+		args = slices.Delete(args, 2, 4)
+	}
+	return command(b.t, append(b.env, "TF_VAR_api="+b.url), "", args...)
+}
+
 // body reads a request, and leaves it to be read again.
 func body(r *http.Request) string {
 	text, _ := io.ReadAll(r.Body)
@@ -105,11 +114,7 @@ func TestCreateThatTakesEffectAndFailsIsNamed(t *testing.T) {
 			}
 			b.api.ServeHTTP(w, r)
 		}
-		args := b.args("-json", "-auto-approve")
-		if !proxied {
-			args = slices.Delete(args, 2, 4)
-		}
-		o := command(t, append(b.env, "TF_VAR_api="+b.url), "", args...)
+		o := b.maybeProxied(proxied)
 		o.expect(t, failed)
 		if left := b.api.Names(); len(left) != 1 || len(o.Strays) != 1 || !strings.Contains(o.stderr, strings.TrimPrefix(left[0], "n-")) || o.Refused > 0 {
 			t.Errorf("%q are left, and %d refused:\n%s", left, o.Refused, o.stderr)
@@ -137,22 +142,24 @@ func TestQuotaHidesNoFault(t *testing.T) {
 
 func TestErrorsThatPassAndRedirectsAreNoFindings(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_small")})
-	var requests atomic.Int32
-	b.habit = func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.Method == http.MethodPost && r.URL.RawQuery == "":
-			http.Redirect(w, r, b.url+"/objects/?again", http.StatusTemporaryRedirect)
-		case requests.Add(1)%7 == 0:
-			http.Error(w, "", http.StatusTooManyRequests)
-		default:
-			b.api.ServeHTTP(w, r)
+	for _, proxied := range []bool{true, false} {
+		b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_patient") + `resource "faulty_patient" "subject_b" { name = "b" }`})
+		var requests atomic.Int32
+		b.habit = func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.Method == http.MethodPost && r.URL.RawQuery == "":
+				http.Redirect(w, r, b.url+"/objects/?again", http.StatusTemporaryRedirect)
+			case requests.Add(1)%5 == 0:
+				http.Error(w, "", http.StatusTooManyRequests)
+			default:
+				b.api.ServeHTTP(w, r)
+			}
 		}
-	}
-	o := b.check()
-	o.expect(t, clean)
-	if len(o.Doubts) > 0 || o.Refused > 0 || !slices.Contains(o.Reached, "note") {
-		t.Errorf("got:\n%s", o.Text())
+		o := b.maybeProxied(proxied)
+		o.expect(t, clean)
+		if len(o.Doubts)+o.Refused+len(b.api.Names()) > 0 || !slices.Contains(o.Reached, "name") {
+			t.Errorf("%q are left:\n%s", b.api.Names(), o.Text())
+		}
 	}
 }
 

@@ -49,7 +49,7 @@ func TestExamplesHaveNoFindingButTheirLimits(t *testing.T) {
 			if r.Trouble() != "" || len(r.Reached) == 0 {
 				t.Errorf("the check did not get through: %s", r.Trouble())
 			}
-			if len(r.Accepted) < len(c.Accept) {
+			if len(r.Unfound(c.Accept)) > 0 {
 				t.Errorf("a limit is no longer found: %q", r.Notes)
 			}
 		})

@@ -35,6 +35,7 @@ func testSchema() *block.Attribute {
 			"note": optional(cty.String), "size": optional(cty.Number), "force": optional(cty.Bool), "password": secret,
 			"key_wo": {AttributeType: cty.String, Optional: true, WriteOnly: true},
 			"ids":    optional(cty.List(cty.String)), "tags": optional(cty.Map(cty.String)),
+			"effective_tags": {AttributeType: cty.Map(cty.String), Computed: true},
 			"effective_size": {AttributeType: cty.Number, Computed: true}, "expires": {AttributeType: cty.String, Computed: true},
 		},
 		NestedBlocks: map[string]*tfjson.SchemaBlockType{"user": {
@@ -278,6 +279,7 @@ func TestImportGap(t *testing.T) {
 	replaced.Differences[0].Replaces = true
 	table(t, importGap, map[string]row{
 		"a value is lacking":                gives("size", trialOf("size", imported(update(`{}`, `{"size": 1}`)))),
+		"a map with a twin":                 gives("tags?", trialOf("tags", imported(update(`{}`, `{"tags": {"a": "b"}}`)))),
 		"a secret is lacking":               gives("", trialOf("password", imported(update(`{}`, `{"password": "x"}`)))),
 		"another spelling":                  gives("", trialOf("note", imported(respelled()))),
 		"a flag that is set":                gives("force?", trialOf("force", imported(update(`{}`, `{"force": true}`)))),

@@ -25,6 +25,10 @@ var importGap = Check{
 			return ""
 		}
 		a := s.Difference.Attribute
+		if a.Nesting == block.Leaf && a.Type.IsCollectionType() && hasTwin(a) && s.Difference.Before == nil {
+			return "A twin has the server's members, and an import cannot know which of them the user would list. " +
+				"If the user owns only a part, one update records it: accept this. If the user owns all, give the twin's EffectiveOf the option planmodifiers.FillOnImport()."
+		}
 		return when(a.Type == cty.Bool && !sights(e.byPath[a.Path], sees, seesElsewhere) && !named(a, s.Trial.Steps[0].Answers),
 			"No Read ever changed this flag, so it may be one that only the provider uses. "+settleByAPI(e))
 	},
@@ -87,7 +91,7 @@ func cureOfImport(a *block.Attribute, s Symptom) string {
 	case d.Replaces && isEmpty(d.Before):
 		return "Make Read store the server's value. If the API never returns it, add planmodifiers.Preserve(), beside which RequiresReplace spares an imported object."
 	case d.Before == nil && hasTwin(a):
-		return "Give the twin's EffectiveOf the option planmodifiers.FillOnImport(), or make Read store the server's value when state has none. A request of which the user owns only a part, as with PerKey, cannot be filled: accept the finding."
+		return "Give the twin's EffectiveOf the option planmodifiers.FillOnImport(), or make Read store the server's value when state has none."
 	case d.After != nil && hasTwin(a):
 		return "The server overrode the request, and an import cannot know what was asked for. One update records it: accept the finding."
 	case d.After == nil && isEmpty(d.Before):

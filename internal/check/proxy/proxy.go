@@ -111,6 +111,7 @@ func Start(api string) (*Proxy, error) {
 			}
 			return nil
 		},
+		Transport: patient{},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, "providercheck cannot reach the API: "+err.Error(), http.StatusBadGateway)
 		},
@@ -157,6 +158,9 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	e := &Exchange{At: time.Now(), Method: r.Method, Path: r.URL.Path}
 	if e.Writes() {
 		e.Request, _ = io.ReadAll(io.LimitReader(r.Body, kept)) // the API meets the same error
+		if len(e.Request) < kept {
+			r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(e.Request)), nil }
+		}
 		r.Body = struct {
 			io.Reader
 			io.Closer
@@ -185,6 +189,24 @@ func (p *Proxy) admit(e *Exchange) bool {
 		f.since = e.At
 	}
 	return f.count < f.from || e.At.Sub(f.since) > faultLasts
+}
+
+// patient repeats a request that the API has throttled. The pace is the checker's doing,
+// and no fault of the provider's.
+type patient struct{}
+
+func (patient) RoundTrip(r *http.Request) (*http.Response, error) {
+	for wait := 50 * time.Millisecond; ; wait *= 2 {
+		resp, err := http.DefaultTransport.RoundTrip(r)
+		if err != nil || resp.StatusCode != http.StatusTooManyRequests || wait > time.Second || r.Body != nil && r.GetBody == nil {
+			return resp, err
+		}
+		_ = resp.Body.Close() // nothing was written to it
+		time.Sleep(wait)
+		if r = r.Clone(r.Context()); r.Body != nil {
+			r.Body, _ = r.GetBody() // it is in memory
+		}
+	}
 }
 
 // kept is how much of a body is noted.

@@ -38,10 +38,17 @@ func (r *Runner) step(ctx context.Context, specimens []*specimen) error {
 		s.earlier, ids[i], s.trial.Steps = s.State, s.id(), append(s.trial.Steps, &trial.Step{})
 	}
 	err := r.apply(ctx, jobs)
+	for try := 1; err == nil && try < 2*patience; try++ {
+		again := where(jobs, (*job).resume)
+		if len(again) == 0 {
+			break
+		}
+		err = cmp.Or(sleep(ctx, time.Duration(try-1)*time.Second/4), r.apply(ctx, again))
+	}
 	for i, j := range jobs {
 		s, n := j.of, len(j.of.trial.Steps)-1
 		*s.trial.Steps[n] = trial.Step{Outcome: j.outcome, Action: j.action, Sent: r.sent(s.Steps[n], j.exchanges)}
-		s.trial.Steps[n].NewObject = j.action == "replace" && (ids[i] == "" || ids[i] != s.id())
+		s.trial.Steps[n].NewObject = n > 0 && j.action == "replace" && (ids[i] == "" || ids[i] != s.id())
 		_, exists := core.Subject(s.State)
 		if exists && (j.action != "" || !j.outcome.Failed()) {
 			s.config = s.Steps[n]
@@ -60,6 +67,21 @@ func (r *Runner) step(ctx context.Context, specimens []*specimen) error {
 		}
 	}
 	return err
+}
+
+// resume readies a throttled job to be applied again, and reports whether it can be. A
+// Create that saved nothing cannot: its name may be taken.
+func (j *job) resume() bool {
+	now, saved := core.Subject(j.state)
+	if !j.isThrottled() || j.of.FailFrom > 0 || !saved && j.action != "" {
+		return false
+	}
+	// An Update that fails may store its plan all the same.
+	if was, had := core.Subject(j.of.earlier); had && j.action == "update" && was.ID() == now.ID() {
+		j.state = renamed(j.of.earlier, j.name)
+	}
+	j.done, j.outcome = false, trial.Outcome{}
+	return true
 }
 
 // untaint lets a copy go on after an inconsistent result, so that one such fault
@@ -259,9 +281,10 @@ func (r *Runner) MakePrerequisites(ctx context.Context) error {
 func (r *Runner) prerequisites(ctx context.Context, failure, command string, args ...string) error {
 	for try := 1; ; try++ {
 		result, err := r.mutate(ctx, nil, command, args...)
-		for _, e := range r.Proxy.Take(false) {
-			if command == "apply" && len(result.Errors) > 0 && e.InDoubt() {
-				r.Ledger.Strays = append(r.Ledger.Strays, fmt.Sprintf("A prerequisite, because %s %s may have taken effect.", e.Method, e.Path))
+		inDoubt := slices.ContainsFunc(r.Proxy.Take(false), proxy.Exchange.InDoubt) || result.Crash != ""
+		for _, d := range result.Errors {
+			if command == "apply" && d.Address != "" && (inDoubt || core.ServerFailed(d.String())) {
+				r.Ledger.Strays = append(r.Ledger.Strays, fmt.Sprintf("The prerequisite %s, with var.unique = %q, because its Create failed and may have taken effect.", d.Address, Unique(r.Tag, 0)))
 			}
 		}
 		if err = errors.Join(err, r.Workspace.WriteState(ledgerFile, r.Ledger.State())); err != nil || len(result.Errors) == 0 {

@@ -28,7 +28,7 @@ func destroyed(s *specimen) bool { return len(s.State) == 0 && len(s.Last) > 0 }
 
 // dispose destroys every copy, and has Read confirm it. It goes on when ctx has ended.
 func (r *Runner) dispose(ctx context.Context) error {
-	for _, s := range r.specimens {
+	for _, s := range r.held(func(s *specimen) bool { return !destroyed(s) }) {
 		r.Ledger.Retire(s.Object)
 	}
 	subject := r.held(func(s *specimen) bool { return s.Checks.Has(probe.Gone) && !s.stopped && alive(s) })

@@ -112,10 +112,7 @@ type job struct {
 func (r *Runner) newJob(s *specimen, config *block.Value, state []core.Resource) *job {
 	r.named++
 	j := &job{of: s, name: fmt.Sprint(copyPrefix, r.named), release: s.release}
-	for _, resource := range state {
-		resource.Name = copyName.ReplaceAllString(resource.Name, j.name)
-		j.state = append(j.state, resource)
-	}
+	j.state = renamed(state, j.name)
 	if config != nil {
 		probes := s.parts
 		if probes == nil {
@@ -124,6 +121,14 @@ func (r *Runner) newJob(s *specimen, config *block.Value, state []core.Resource)
 		j.text = r.Module.Personalize(r.render(probes, config, j.name, gate), j.name, s.Unique)
 	}
 	return j
+}
+
+func renamed(state []core.Resource, name string) []core.Resource {
+	state = slices.Clone(state)
+	for i := range state {
+		state[i].Name = copyName.ReplaceAllString(state[i].Name, name)
+	}
+	return state
 }
 
 // gate lets a check stop in the middle of an apply. Copies that have not begun
