@@ -5,10 +5,13 @@
 //
 // # Where to look
 //
+// Begin a new resource with package lifecycle. The rest also serves one that you have.
+//
+//	lifecycle      a whole resource from a client's create, get, update and delete
 //	planmodifiers  null against empty, order and spelling; overridden values; hidden secrets
 //	writeonly      secrets that stay out of state, yet are sent when they change
 //	ephemeral      credentials that are renewed, rotated, explained and revoked
-//	statemachine   waiting for a status, retrying a call, and keeping calls apart
+//	statemachine   waiting for a status, retrying a call, rate limits and shared lists
 //	validators     checks that depend on another attribute, or that print no secret
 //	providertest   providercheck in a Go test; checks for warnings and leaks
 //
@@ -35,9 +38,10 @@
 //		return providerkit.Wrap(newDatabase, newConnector)
 //	}
 //
-// [Everywhere] gives a rule such as KeepEmpty to all attributes at once, and
-// [WrapList] applies the rules to what list resources find. The other packages need
-// no Wrap.
+// Wrap also gives import and identity to a [ResourceWithIDTemplates], and applies the
+// user's timeouts. [Everywhere] gives a rule such as KeepEmpty to all attributes at once,
+// and [WrapList] applies the rules to what list resources find. A lifecycle.Resource is
+// wrapped already, and the other packages need no Wrap.
 //
 // A rule in a resource that is not wrapped says so at the first plan, and a rule in
 // the wrong place stops the provider from loading. [CheckProvider] finds both in a

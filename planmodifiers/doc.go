@@ -23,13 +23,15 @@
 //	needs a secret only to create the object         CreateOnly
 //	issues a credential that expires                 ReplaceBefore
 //	is never sent the value, as with force_destroy   ProviderOnly
+//	is sent the provider's project or region         ProviderDefault
+//	is sent the provider's default labels            EffectiveOf with DefaultsFrom
 //
 // # Equivalences
 //
-// The first four rules are equivalences: each says which values of an attribute are
-// the same to the server. If the server's answer is the same as what the user wrote,
-// state keeps the user's form. Any other answer is drift. An edit from one form to
-// another plans nothing, unless one of them is null.
+// A rule whose name begins with Keep is an equivalence: it says which values of an
+// attribute are the same to the server. If the server's answer is the same as what the
+// user wrote, state keeps the user's form. Any other answer is drift. An edit from one
+// form to another plans nothing, unless one of them is null.
 //
 // An attribute may have several equivalences, and a custom type's semantic equality
 // counts as one. Every other rule compares by them. providerkit.Everywhere gives
