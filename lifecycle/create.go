@@ -183,7 +183,8 @@ func (c *call[C, M, T]) finish(ctx context.Context, change Change[M], plan, want
 		want:   taking(want, made, func(name string) bool { return value.Field(want, name).IsNull() }),
 		mayLag: time.Now().Add(c.lag()), superseded: l.old,
 	}
-	object, err = w.run(ctx)
-	l.old = w.old
+	if object, err = w.run(ctx); w.sent {
+		l.old = w.old
+	}
 	return object, err
 }

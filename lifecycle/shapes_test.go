@@ -76,6 +76,8 @@ func TestACreateOfSeveralRequests(t *testing.T) {
 		equal(t, name+" creates", strings.Count(b.asked(name), "POST"), 1)
 		equal(t, name, b.stored(name, "token", "status"), status+"token-of-"+b.named(name)[0].ID+" ready")
 	}
+	b.Plan()
+	equal(t, "a refused write, for which no read waits", b.asked("refused"), "GET")
 	says(t, b.Converges(), "1 added, 0 changed, 1 destroyed")
 	for _, thing := range b.all() {
 		equal(t, thing.Name+" has its note", thing.Note != nil, true)

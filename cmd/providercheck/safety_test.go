@@ -73,9 +73,10 @@ func TestModuleThatIsUnsafeIsRefusedBeforeAnythingIsMade(t *testing.T) {
 		"module.inner.faulty_small.x has no name": `name = "prod"`,
 		"has prevent_destroy":                     "name = var.name\nlifecycle { prevent_destroy = true }",
 	} {
+		requirements, _, _ := strings.Cut(preamble, "variable")
 		b := newBench(t, map[string]string{
 			"main.tf":       preamble + subject("faulty_patient") + "module \"inner\" {\nsource = \"./inner\"\nname = var.unique\n}\n",
-			"inner/main.tf": preamble[:strings.Index(preamble, "variable")] + "variable \"name\" {}\nresource \"faulty_small\" \"x\" {\n" + inner + "\n}\n",
+			"inner/main.tf": requirements + "variable \"name\" {}\nresource \"faulty_small\" \"x\" {\n" + inner + "\n}\n",
 		})
 		o := b.check()
 		if created, _ := b.api.Counts(); o.code != failed || created > 0 || !strings.Contains(o.Error, want) {

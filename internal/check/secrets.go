@@ -31,15 +31,15 @@ func (s *session) markers(sampler *probe.Sampler) (markers []runner.Marker) {
 		return nil
 	}
 	for _, subject := range s.subjects {
-		public := ""
+		var public []string
 		for a := range s.schema.All() {
 			if !a.Secret() {
-				public += strings.Join(texts(a, subject), "\n") + "\n"
+				public = append(public, texts(a, subject)...)
 			}
 		}
 		for a := range s.schema.All() {
 			for _, text := range texts(a, subject) {
-				if a.Secret() && text != "" && !strings.Contains(public, text) {
+				if a.Secret() && text != "" && !strings.Contains(strings.Join(public, "\n"), text) {
 					markers = append(markers, runner.Marker{Attribute: a, Text: text, Expr: subject.Get(a).Expr, Common: len(text) < unusual})
 				}
 			}

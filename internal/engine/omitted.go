@@ -60,9 +60,9 @@ func (c *call) noteAnswered(a *attribute, returns bool) {
 	if slices.Contains(c.record.Answered, name) == returns {
 		return
 	}
-	others := slices.DeleteFunc(slices.Clone(c.record.Answered), func(other string) bool { return other == name })
-	if c.record.Answered, c.dirty = others, true; returns {
-		c.record.Answered = append(others, name)
+	c.record.Answered = slices.DeleteFunc(slices.Clone(c.record.Answered), func(other string) bool { return other == name })
+	if c.dirty = true; returns {
+		c.record.Answered = append(c.record.Answered, name)
 	}
 }
 

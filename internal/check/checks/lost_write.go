@@ -51,7 +51,7 @@ var lostWrite = Check{
 		var unseen []string
 		for a := range e.Schema.All() {
 			changed := slices.ContainsFunc(e.byPath[a.Path], func(t *trial.Trial) bool { return len(t.Steps) > 1 && len(t.Steps[1].Sent) > 0 })
-			if a.Secret() && a.Nesting == block.Leaf && len(e.byPath[a.Path]) > 0 && !(changed && seenOnTheWire(e, a)) {
+			if a.Secret() && a.Nesting == block.Leaf && len(e.byPath[a.Path]) > 0 && (!changed || !seenOnTheWire(e, a)) {
 				unseen = append(unseen, a.Path)
 			}
 		}

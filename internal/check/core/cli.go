@@ -163,12 +163,12 @@ var evaluated = regexp.MustCompile(`"(\d+):([\w+/=]+)"`)
 // work out from the module and its state. It configures no provider.
 func (w *Workspace) Evaluate(ctx context.Context, expressions []string) map[int]any {
 	const file = "providercheck_values.tf"
-	text := "locals {\nprovidercheck_values = [\n"
+	var tries strings.Builder
 	for _, e := range expressions {
-		text += fmt.Sprintf("try(\nephemeralasnull(\n%s\n),\n%[1]s\n, null),\n", e)
+		fmt.Fprintf(&tries, "try(\nephemeralasnull(\n%s\n),\n%[1]s\n, null),\n", e)
 	}
 	values := map[int]any{}
-	if len(expressions) == 0 || w.Write(file, text+"]\n}\n") != nil {
+	if len(expressions) == 0 || w.Write(file, "locals {\nprovidercheck_values = [\n"+tries.String()+"]\n}\n") != nil {
 		return values
 	}
 	defer os.Remove(filepath.Join(w.Dir, file))

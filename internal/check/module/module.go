@@ -161,8 +161,8 @@ func readFile(path, name string) (*file, error) {
 	if strings.HasSuffix(name, ".json") {
 		return &file{name: name, text: text}, nil
 	}
-	if at := bytes.IndexByte(text, '\r'); at >= 0 {
-		return nil, fmt.Errorf("%s:%d: the line ends in a bare carriage return (CR), which Terraform and OpenTofu do not read: save the file with LF or CRLF line ends", name, 1+bytes.Count(text[:at], []byte("\n")))
+	if before, _, found := bytes.Cut(text, []byte("\r")); found {
+		return nil, fmt.Errorf("%s:%d: the line ends in a bare carriage return (CR), which Terraform and OpenTofu do not read: save the file with LF or CRLF line ends", name, 1+bytes.Count(before, []byte("\n")))
 	}
 	// A comment may hold an old secret, and parts of the text are printed.
 	return &file{name: name, text: block.WithoutComments(text)}, nil

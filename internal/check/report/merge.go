@@ -15,7 +15,7 @@ func covers(a, b Finding) bool {
 	switch {
 	case kind == checks.MissedDrift && other == checks.ImportGap:
 		// What Read never stores, an import lacks.
-		return within && !(a.Doubt && b.Firm)
+		return within && (!a.Doubt || !b.Firm)
 	case kind == checks.ImportGap && other == checks.MissedDrift:
 		return within && a.Firm && b.Doubt
 	case a.Doubt && !b.Doubt:
@@ -25,7 +25,7 @@ func covers(a, b Finding) bool {
 	case kind == checks.InconsistentResult && other == checks.PerpetualDiff:
 		// What Create stores wrongly, Read mostly does too.
 		return within && a.Attribute == b.Attribute
-	case kind == other && kind == checks.UnknownValue:
+	case kind == checks.UnknownValue && other == checks.UnknownValue:
 		// If a child cannot be unknown, neither can its parent.
 		return block.Within(a.Attribute, b.Attribute)
 	}

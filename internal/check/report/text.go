@@ -99,17 +99,18 @@ func (r *Report) Summary() string {
 // Trouble says what the user must still do, and why the check was not finished.
 // It is empty if all went well.
 func (r *Report) Trouble() string {
-	text := list("These objects may be left on the server, and are in no state. Look for them, and delete them:", r.Strays)
+	var b strings.Builder
+	b.WriteString(list("These objects may be left on the server, and are in no state. Look for them, and delete them:", r.Strays))
 	if r.Error != "" {
-		text += "providercheck: " + r.Error + "\n"
+		b.WriteString("providercheck: " + r.Error + "\n")
 	}
 	for _, part := range r.Parts() {
 		if k := part.Kept; k != nil {
-			text += fmt.Sprintf("\nThe state of %s is kept in %s. To finish the clean-up, run this, and then delete that folder:\n\n  %s\n",
+			fmt.Fprintf(&b, "\nThe state of %s is kept in %s. To finish the clean-up, run this, and then delete that folder:\n\n  %s\n",
 				Count(k.Objects, "remaining object"), k.Dir, k.Command)
 		}
 	}
-	return text
+	return b.String()
 }
 
 // joined makes one gap of those that have the same reason.

@@ -147,10 +147,11 @@ func (r *Runner) Render(p probe.Probe, config *block.Value) string {
 }
 
 func (r *Runner) render(probes []probe.Probe, config *block.Value, name, extra string) (text string) {
-	via := name
+	unknowns := 0
 	for _, p := range probes {
 		if a := p.Attribute; p.Unknown && config.Get(a) != nil {
-			via += core.Via
+			unknowns++
+			via := name + strings.Repeat(core.Via, unknowns)
 			text += fmt.Sprintf("resource \"terraform_data\" %q {\ninput = %s\n}\n\n", via, a.Expression(config.Get(a)))
 			config = config.With(a, block.Expr("terraform_data."+via+".output"), nil)
 		}

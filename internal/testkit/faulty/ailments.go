@@ -273,7 +273,7 @@ func patientOf(name string, cured bool) thing {
 		}
 	}
 	t.update = func(ctx context.Context, req resource.UpdateRequest, request Object) {
-		if request["memo"] == nil && name == "quiet" && !(cured && planmodifiers.Changed(ctx, req).Has(path.Root("memo"))) {
+		if request["memo"] == nil && name == "quiet" && (!cured || !planmodifiers.Changed(ctx, req).Has(path.Root("memo"))) {
 			request["memo"] = object(req.State.Raw)["memo"]
 		}
 		if cured && name == "quiet" {

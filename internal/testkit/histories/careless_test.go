@@ -95,7 +95,7 @@ func (d difference) fault(f field, a attribute) string {
 		news = planned != nil && !f.Same.alike(d.after[a.id], d.before[a.id]) && !f.has(planned, has) && (f.Shared || !f.satisfies(planned, has))
 		mayBeDue = f.owned(d.before) && !f.owned(d.after)
 	case *secret:
-		news = planned != nil && !f.Replaces && !f.Same.alike(planned, d.before[a.id]) && !equal(planned, d.server[a.id]) && !(f.KeepsEmpty && isEmpty(planned))
+		news = planned != nil && !f.Replaces && !f.Same.alike(planned, d.before[a.id]) && !equal(planned, d.server[a.id]) && (!f.KeepsEmpty || !isEmpty(planned))
 		keptIfNull = f.OnlyIf == "" && f.Hiding != partly
 	case *createOnly:
 		keptIfNull = true
