@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/engine"
@@ -93,10 +94,24 @@ func (c *call[C, M, T]) rules(ctx context.Context) *engine.Compiled {
 	return rules
 }
 
-func (c *call[C, M, T]) decode(ctx context.Context, object tftypes.Value) (m M, err error) {
+// exactly returns a value as the model. It fails for a null in a field that cannot be nil.
+func (c *call[C, M, T]) exactly(ctx context.Context, object tftypes.Value) (m M, err error) {
 	state := c.shape
 	state.Raw = object
 	err = asError(state.Get(ctx, &m))
+	return m, err
+}
+
+// decode is exactly for a value that is not sent. After an import even a Required
+// attribute is null, so a field that cannot be nil gets its zero value.
+func (c *call[C, M, T]) decode(ctx context.Context, object tftypes.Value) (M, error) {
+	m, err := c.exactly(ctx, object)
+	if err != nil {
+		typed, _ := c.declared.Type().ValueFromTerraform(ctx, object)
+		if o, ok := typed.(basetypes.ObjectValue); ok && !o.As(ctx, &m, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true}).HasError() {
+			return m, nil
+		}
+	}
 	return m, err
 }
 

@@ -31,7 +31,7 @@ func (r *Resource[C, M, T]) create(ctx context.Context, p provided[C], req resou
 	want := withSecrets(ctx, rules, req, req.Config.Raw, c.known)
 	change := c.newChange(rules, settings(rules, want), req.Config)
 	var err error
-	if change.Want, err = c.decode(ctx, want); c.failed(err) {
+	if change.Want, err = c.exactly(ctx, want); c.failed(err) {
 		return
 	}
 	c.forget()

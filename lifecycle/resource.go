@@ -28,12 +28,12 @@ const (
 // A Resource declares a resource type by the calls of its API's client.
 //
 // C is what the provider's Configure puts in ResourceData, usually a pointer to the
-// client. M is the model: a struct with a tfsdk tag for each attribute. T is the object
-// as the API returns it.
+// client. M is the model: a struct with a tfsdk tag for each attribute. Its fields may be
+// of Go's own types, such as a string for a Required attribute and a *string for another.
+// T is the object as the API returns it.
 //
-// Name, Schema, IDs, Create, Get, Store, and Update or Immutable are required.
-// Declare a Resource as a
-// package's variable, and do not copy or change it after its first use.
+// Name, Schema, IDs, Create, Get, Store, and Update or Immutable are required. Declare a
+// Resource as a package's variable, and do not copy or change it after its first use.
 type Resource[C comparable, M, T any] struct {
 	// Name is the type's name without the provider's, such as "cache".
 	Name string

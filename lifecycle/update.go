@@ -51,7 +51,8 @@ func (r *Resource[C, M, T]) update(ctx context.Context, p provided[C], req resou
 	if time.Now().Before(lagEnds(mem.Written, c.lag())) {
 		w.superseded, w.mayLag = mem.Superseded, lagEnds(mem.Written, c.lag())
 	}
-	if c.failed(asError(req.State.Get(ctx, &w.change.Prior))) {
+	var err error
+	if w.change.Prior, err = c.decode(ctx, req.State.Raw); c.failed(err) {
 		return
 	}
 	object, err := w.run(ctx)

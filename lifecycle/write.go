@@ -63,7 +63,7 @@ type write[C comparable, M, T any] struct {
 
 // run sends the change when the object can take it, and waits until it shows.
 func (w *write[C, M, T]) run(ctx context.Context) (object T, err error) {
-	if w.change.Want, err = w.decode(ctx, w.want); err != nil {
+	if w.change.Want, err = w.exactly(ctx, w.want); err != nil {
 		return object, err
 	}
 	w.forget()

@@ -56,7 +56,7 @@ func TestTutorialGoesFromItsFindingsToNone(t *testing.T) {
 		case "diff":
 			must(t, os.WriteFile(file, []byte(strings.Replace(read(t, file), side(text, "-"), side(text, "+"), 1)), 0o600))
 		case "text":
-			if last := reports[len(reports)-1]; !strings.HasPrefix(last, text) {
+			if last := reports[len(reports)-1]; !strings.HasPrefix(last, strings.TrimSpace(text)+",") {
 				t.Errorf("the report does not begin with %q:\n%s", text, last)
 			}
 		default:

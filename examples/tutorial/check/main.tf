@@ -4,10 +4,12 @@ terraform {
   }
 }
 
+variable "unique" {}
+
 resource "hooks_webhook" "subject" {
-  name = "hook"
+  name = "hook-${var.unique}"
 }
 
 resource "hooks_webhook" "subject_renamed" {
-  name = "other"
+  name = "other-${var.unique}"
 }

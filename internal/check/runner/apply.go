@@ -269,7 +269,7 @@ func assign(exchanges []proxy.Exchange, until time.Time, inFlight []*job) []prox
 
 // owns reports whether a request or an answer names the copy.
 func (s *specimen) owns(path string, body []byte) bool {
-	id := s.id()
+	id := cmp.Or(s.id(), idIn(s.Last))
 	return strings.Contains(path+string(body), s.Unique) || id != "" && strings.Contains(path+"/", "/"+id+"/")
 }
 

@@ -188,7 +188,7 @@ func (r *Runner) confirm(lastTry bool) (lingers bool, err error) {
 			s.trial.Late, s.trial.AfterDestroy = gone && s.trial.AfterDestroy != nil, j.plan
 		}
 		// The proxy may show that Read asked nothing, or was told that there is no object.
-		served := r.Proxy == nil || slices.ContainsFunc(reads, func(e proxy.Exchange) bool { return e.Status/100 == 2 })
+		served := r.Proxy == nil || slices.ContainsFunc(reads, func(e proxy.Exchange) bool { return e.Status/100 == 2 && s.owns(e.Path, e.Answer) })
 		switch {
 		case gone:
 			r.Ledger.Missing(s.Object, since)

@@ -82,8 +82,10 @@ func (r *Runner) open(a attempt) *specimen {
 	return s
 }
 
-func (s *specimen) id() string {
-	if object, ok := core.Subject(s.State); ok {
+func (s *specimen) id() string { return idIn(s.State) }
+
+func idIn(state []core.Resource) string {
+	if object, ok := core.Subject(state); ok {
 		return object.ID()
 	}
 	return ""
