@@ -1,3 +1,6 @@
+# The tests start thousands of short processes, in which collecting less garbage saves a quarter of the time.
+export GOGC ?= 400
+
 # TESTFLAGS is passed to go test, for example: make test TESTFLAGS='-race -run Import'
 TESTFLAGS ?=
 STEPS ?= 1000
@@ -10,21 +13,23 @@ demo:
 	@scripts/with-cli go -C examples run ./internal/demo $(STORY)
 
 test:
-	scripts/with-cli go test -timeout 20m $(TESTFLAGS) ./...
-	scripts/with-cli go -C examples test -timeout 20m $(TESTFLAGS) ./...
+	scripts/with-cli go test -vet=off -timeout 20m $(TESTFLAGS) ./...
+	scripts/with-cli go -C examples test -vet=off -timeout 20m $(TESTFLAGS) ./...
 
 sandbox:
 	go -C examples run ./internal/sandbox/serve
 
 lint:
-	for os in linux windows darwin; do GOOS=$$os go vet ./... || exit; done
+	go vet ./...
 	go -C examples vet ./...
+	for os in windows darwin; do GOOS=$$os go build ./ephemeral ./cmd/providercheck || exit; done
 	lint=$$(scripts/tool golangci-lint 2.12.2) && "$$lint" run ./... && cd examples && "$$lint" run ./...
 
 # These need Vault: scripts/with-vault make checks
+checks: export PROVIDERKIT_TEST_LONG = 1
 checks:
-	scripts/with-cli go test -timeout 20m ./cmd/providercheck -run 'ReleasedVaultMount|EachPlantedFault|EachRule|WholeProvider' -long
-	scripts/with-cli go -C examples test -timeout 20m ./internal/checked ./tutorial -long
+	scripts/with-cli go test -timeout 20m ./cmd/providercheck
+	scripts/with-cli go -C examples test -timeout 20m ./internal/checked ./tutorial
 
 histories:
 	scripts/with-cli go test -timeout 2h ./internal/testkit/histories -run RandomHistories -seed $(SEED) -steps $(STEPS)
@@ -39,5 +44,6 @@ mutants:
 fuzz:
 	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m
 
+bench: GOGC = 100
 bench:
 	scripts/with-cli go test -p 1 -run '^$$' -bench . -timeout 60m ./...

@@ -15,9 +15,7 @@ import (
 )
 
 func TestEachRuleEndsTheFindingWhoseCureNamesIt(t *testing.T) {
-	if !*long {
-		t.Skip("it needs -long")
-	}
+	clitest.RequireLong(t)
 	t.Parallel()
 	clitest.Require(t, cli.WriteOnly)
 	ailments := slices.DeleteFunc(faulty.Ailments(false), func(a faulty.Ailment) bool {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +10,6 @@ import (
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
-
-var long = flag.Bool("long", false, "also run the written tests, and check a released provider")
 
 func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
 	t.Parallel()
@@ -36,7 +33,7 @@ func TestEachPlantedFaultIsFoundOnce(t *testing.T) {
 		"refresh plan was not empty", "Invalid Size", "no such object", "Expected a non-empty plan", "the plan after the import changes owner")
 }
 
-// writtenTestsFail compiles the tests in dir and, with -long, runs them.
+// writtenTestsFail compiles the tests in dir and, in a long run, runs them.
 func writtenTestsFail(t *testing.T, dir string, want int, texts ...string) {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		text, err := os.ReadFile(filepath.Join("../..", name))
@@ -52,7 +49,7 @@ func writtenTestsFail(t *testing.T, dir string, want int, texts ...string) {
 	if out, err := goTool("vet", "."); err != nil {
 		t.Fatalf("the written tests do not compile: %v\n%s", err, out)
 	}
-	if !*long {
+	if !clitest.Long() {
 		return
 	}
 	out, _ := goTool("test", "-v", ".")
@@ -130,9 +127,7 @@ func TestImportByIdentityIsTried(t *testing.T) {
 }
 
 func TestReleasedVaultMount(t *testing.T) {
-	if !*long {
-		t.Skip("it needs -long")
-	}
+	clitest.RequireLong(t)
 	t.Parallel()
 	address, token := clitest.Vault(t)
 	binary, err := exec.Command("../../scripts/tool", "terraform-provider-vault", "5.9.0").Output()

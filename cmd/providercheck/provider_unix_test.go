@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/providerkit/providerkit/internal/check/report"
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 	"github.com/providerkit/providerkit/internal/testkit/faulty"
 )
 
@@ -60,7 +61,7 @@ resource "faulty_patient" "example" { name = "${faulty_patient.parent.name}-chil
 	if err != nil || strings.Contains(string(written), "hunter2") {
 		t.Errorf("%v, or the module's text is in the test:\n%s", err, written)
 	}
-	if *long {
+	if clitest.Long() {
 		writtenTestsFail(t, tests, 1, "Create saved no state")
 	}
 }

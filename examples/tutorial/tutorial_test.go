@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"go/format"
 	"os"
 	"os/exec"
@@ -14,8 +13,6 @@ import (
 	"github.com/providerkit/providerkit"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
-
-var long = flag.Bool("long", false, "follow the tutorial")
 
 func TestRules(t *testing.T) {
 	if err := providerkit.CheckProvider(t.Context(), hooksProvider{}); err != nil {
@@ -32,9 +29,7 @@ var (
 
 // The page is followed to the letter, in a folder outside the checkout.
 func TestTutorialGoesFromItsFindingsToNone(t *testing.T) {
-	if !*long {
-		t.Skip("it needs -long")
-	}
+	clitest.RequireLong(t)
 	page, home := read(t, "../../docs/tutorial.md"), t.TempDir()
 	checkout, err := filepath.Abs("../..")
 	must(t, err)

@@ -20,17 +20,12 @@ import (
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
-var (
-	long = flag.Bool("long", false, "run providercheck on the examples")
-	from = flag.String("from", "", "also check the upgrade from the examples in this `checkout` of an earlier release")
-)
+var from = flag.String("from", "", "also check the upgrade from the examples in this `checkout` of an earlier release")
 
 // Each folder in testdata is a module for the resource of that name. Its file
 // "accepted" lists the findings that docs/providercheck.md states as limits.
 func TestExamplesHaveNoFindingButTheirLimits(t *testing.T) {
-	if !*long {
-		t.Skip("it needs -long")
-	}
+	clitest.RequireLong(t)
 	modules, err := filepath.Glob("testdata/*")
 	if err != nil || len(modules) == 0 {
 		t.Fatalf("no modules: %v", err)

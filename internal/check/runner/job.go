@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/providerkit/providerkit/internal/check/block"
 	"github.com/providerkit/providerkit/internal/check/core"

@@ -52,6 +52,17 @@ func Require(t testing.TB, features ...cli.Feature) cli.CLI {
 	return c
 }
 
+// Long reports whether the tests that take minutes were asked for, as `make checks` does.
+func Long() bool { return os.Getenv("PROVIDERKIT_TEST_LONG") != "" }
+
+// RequireLong skips a test that takes minutes, unless those were asked for.
+func RequireLong(t testing.TB) {
+	t.Helper()
+	if !Long() {
+		t.Skip("this test is long: run `scripts/with-vault make checks`")
+	}
+}
+
 // Vault returns the address and root token of the Vault that
 // scripts/with-vault started.
 func Vault(t testing.TB) (address, token string) {
