@@ -52,11 +52,11 @@ resource "terraform_data" "after" { triggers_replace = 1 }`,
 	})
 	b.env = append(b.env, "TF_WORKSPACE=production", "TF_CLI_ARGS_apply=-bogus")
 	parents := 0
-	b.api.OnCreate = func(created int) {
+	b.api.OnCreate(func(created int) {
 		if names := b.api.Names(); created == 1 && strings.HasPrefix(names[0], "parent-") {
 			parents++
 		}
-	}
+	})
 	o := b.sandbox("-copies", "12")
 	o.expect(t, clean)
 	expectList(t, "reached", o.Reached, "note", "password")

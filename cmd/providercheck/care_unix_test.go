@@ -39,7 +39,7 @@ func TestSignalDuringACreateLeavesNothing(t *testing.T) {
 			cmd.Env, cmd.Stderr = slices.Concat(b.env, []string{"PROVIDERCHECK_TEST_MAIN=1", "TMPDIR=" + scratch}), &stderr
 			cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 			started := make(chan struct{})
-			b.api.OnCreate = func(created int) {
+			b.api.OnCreate(func(created int) {
 				if <-started; created != at {
 					return
 				}
@@ -48,7 +48,7 @@ func TestSignalDuringACreateLeavesNothing(t *testing.T) {
 					_ = syscall.Kill(-cmd.Process.Pid, s)
 					time.Sleep(300 * time.Millisecond)
 				}
-			}
+			})
 			// A signal that this process handles is not ignored in its children, even under nohup.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 			must(t, cmd.Start())

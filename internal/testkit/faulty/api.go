@@ -17,8 +17,6 @@ type Object = map[string]any
 
 // An API stores objects under /objects. Its zero value is ready.
 type API struct {
-	// OnCreate, if set, is called after each object is stored and before the answer.
-	OnCreate func(created int)
 	// Upserts makes a POST overwrite the object that has its name.
 	Upserts bool
 
@@ -26,6 +24,14 @@ type API struct {
 	objects       map[string]Object
 	created, peak int
 	locked        bool
+	onCreate      func(created int)
+}
+
+// OnCreate has a function called after each object is stored, and before the answer.
+func (a *API) OnCreate(f func(created int)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.onCreate = f
 }
 
 // Names returns the names of the objects that exist.
@@ -58,10 +64,10 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	status, answer := a.handle(r.Method, strings.TrimPrefix(r.URL.Path, "/objects/"), request)
 	text, _ := json.Marshal(answer) // it came from JSON
-	created := a.created
+	created, onCreate := a.created, a.onCreate
 	a.mu.Unlock()
-	if a.OnCreate != nil && status == http.StatusCreated {
-		a.OnCreate(created)
+	if onCreate != nil && status == http.StatusCreated {
+		onCreate(created)
 	}
 	w.WriteHeader(status)
 	_, _ = w.Write(text) // a client that hung up needs no answer
