@@ -126,14 +126,30 @@ func TestImportByIdentityIsTried(t *testing.T) {
 	expectText(t, o.Findings[0].Happened, "one by identity fails")
 }
 
+// released installs a release of a provider, and returns its binary.
+func released(t *testing.T, name, version string) string {
+	binary, err := exec.Command("../../scripts/tool", "terraform-provider-"+name, version).Output()
+	must(t, err)
+	return strings.TrimSpace(string(binary))
+}
+
+// The older release stores an empty map as null, for which the newer replaces the object.
+func TestReleasedRandomUpgrade(t *testing.T) {
+	clitest.RequireLong(t)
+	from, to := released(t, "random", "3.1.0"), released(t, "random", "3.4.1")
+	t.Parallel()
+	o := command(t, environment(t), "", "-from", from, "-provider", to, "-sandbox", "-ignore", "prefix", "-json", "-auto-approve",
+		"testdata/released/random/examples/resources/random_id")
+	o.expect(t, findings, "upgrade keepers")
+	expectText(t, o.Text(), "keepers = null -> {} # forces replacement")
+}
+
 func TestReleasedVaultMount(t *testing.T) {
 	clitest.RequireLong(t)
 	t.Parallel()
 	address, token := clitest.Vault(t)
-	binary, err := exec.Command("../../scripts/tool", "terraform-provider-vault", "5.9.0").Output()
-	must(t, err)
 	o := command(t, append(environment(t), "VAULT_TOKEN="+token), "",
-		"-provider", strings.TrimSpace(string(binary)), "-api", address, "-sandbox", "-ignore", "namespace", "-json", "-auto-approve", "testdata/released/vault_mount")
+		"-provider", released(t, "vault", "5.9.0"), "-api", address, "-sandbox", "-ignore", "namespace", "-json", "-auto-approve", "testdata/released/vault_mount")
 	o.expect(t, findings, "perpetual-diff force_no_cache", "perpetual-diff identity_token_key", "perpetual-diff options")
 	if o.Kept != nil || len(o.Strays) > 0 || strings.Contains(o.stdout+o.stderr, token) {
 		t.Errorf("an object is left, or the token is printed:\n%s", o.stderr)

@@ -73,8 +73,12 @@ func (s *session) run(ctx context.Context, dir string, rename bool) error {
 		err = newInquiry(s, r).run(ctx)
 		var closing error
 		left, closing = r.Close()
-		err, s.report.Strays = errors.Join(err, closing), append(s.report.Strays, r.Ledger.Strays...)
-		if n := r.Ledger.Unwatched; n > 0 {
+		err = errors.Join(err, closing)
+		remote := !core.Harmless(s.module.Type) || len(s.module.Prerequisites()) > 0
+		if remote {
+			s.report.Strays = append(s.report.Strays, r.Ledger.Strays...)
+		}
+		if n := r.Ledger.Unwatched; n > 0 && remote {
 			s.note("%s failed and saved no state. Nothing but the error shows that no object was made: one would have %s in its name.", report.Count(n, "Create"), tag)
 		}
 	}

@@ -33,7 +33,7 @@ var Upgrades = Check{
 		switch d := s.Difference; {
 		case s.Step > 0 || s.Stage == Destroying:
 			return expected, "Make Update and Delete work from the state, and the private state, that the old release stored."
-		case d == nil:
+		case d == nil && strings.Contains(s.Happened, " fails: "):
 			return expected, "Take what the old release took: loosen the validator, or deprecate the attribute before it goes. If the state cannot be read, raise the schema's version and add a state upgrader."
 		case s.Stage == PlanningDrift:
 			return expected, "Store the value as the old release did, since users' other resources and outputs refer to it."
