@@ -117,6 +117,20 @@ func TestOrphanThatRefusesToGoIsStillDestroyed(t *testing.T) {
 	simple(t, "faulty_two_step").sandbox("-ignore", "protected").expect(t, findings, "orphan")
 }
 
+func TestReplacementThatCannotDeleteIsARefusal(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_guarded") + `
+resource "faulty_guarded" "subject_protected" {
+  name      = "n-${var.unique}"
+  image     = "old"
+  protected = true
+}`})
+	o := b.check()
+	if o.expect(t, clean); o.Refused == 0 || len(b.api.Names()) > 0 {
+		t.Errorf("%q are left, and %d were refused:\n%s", b.api.Names(), o.Refused, o.stderr)
+	}
+}
+
 func TestWhatCannotBeChecked(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, module, flags, want string }{

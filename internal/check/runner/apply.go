@@ -50,7 +50,7 @@ func (r *Runner) step(ctx context.Context, specimens []*specimen) error {
 		*s.trial.Steps[n] = trial.Step{Outcome: j.outcome, Action: j.action, Sent: r.sent(s.Steps[n], j.exchanges)}
 		s.trial.Steps[n].NewObject = n > 0 && j.action == "replace" && (ids[i] == "" || ids[i] != s.id())
 		_, exists := core.Subject(s.State)
-		if exists && (j.action != "" || !j.outcome.Failed()) {
+		if exists && !j.undeleted && (j.action != "" || !j.outcome.Failed()) {
 			s.config = s.Steps[n]
 		}
 		onlyBlamed := j.outcome.Crash == "" && j.action != "" && !slices.ContainsFunc(j.outcome.Errors, func(d core.Diagnostic) bool { return !d.BlamesProvider() })
@@ -80,7 +80,7 @@ func (j *job) resume() bool {
 	if was, had := core.Subject(j.of.earlier); had && j.action == "update" && was.ID() == now.ID() {
 		j.state = renamed(j.of.earlier, j.name)
 	}
-	j.done, j.outcome = false, trial.Outcome{}
+	j.done, j.undeleted, j.outcome = false, false, trial.Outcome{}
 	return true
 }
 
@@ -134,7 +134,7 @@ func (r *Runner) applyOnce(ctx context.Context, jobs []*job, args []string) (boo
 		r.Proxy.Fail(j.of.FailFrom, func() bool { return r.Workspace.Applying(r.address(j)) })
 	}
 	result, err := r.mutate(ctx, jobs, "apply", args...)
-	rest := core.Result{Errors: distribute(jobs, result), Crash: result.Crash}
+	rest := core.Result{Errors: r.attribute(jobs, result), Crash: result.Crash}
 	begun, inFlight := r.follow(jobs, result)
 	for _, j := range jobs {
 		a := ledger.Apply{State: j.state, Refusal: j.outcome.Refusal(), Exchanges: j.exchanges, Watched: r.Proxy != nil && serial}
@@ -161,6 +161,26 @@ func (r *Runner) applyOnce(ctx context.Context, jobs []*job, args []string) (boo
 	}
 	began := result.Crash == "" && (len(begun) > 0 || len(result.Errors) == 0)
 	return began, rest, errors.Join(err, r.Workspace.WriteState(ledgerFile, r.Ledger.State()))
+}
+
+// attribute is distribute for an apply. An error in the destroy of a replacement has no
+// address, so it goes to the copies that the events show to have failed without one.
+func (r *Runner) attribute(jobs []*job, result core.Result) []core.Diagnostic {
+	others := distribute(jobs, result)
+	silent := where(jobs, func(j *job) bool {
+		return len(others) > 0 && j.text != "" && !j.outcome.Failed() &&
+			slices.ContainsFunc(result.Events, func(e core.Event) bool {
+				return e.Type == core.Errored && e.Action == "delete" && e.Address == r.address(j)
+			})
+	})
+	for _, j := range silent {
+		j.undeleted = true
+		j.fail(others[max(0, slices.IndexFunc(others, func(d core.Diagnostic) bool { return strings.Contains(d.String(), j.of.Unique) }))])
+	}
+	if len(silent) > 0 {
+		return nil
+	}
+	return others
 }
 
 func (r *Runner) enter(j *job, a ledger.Apply) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,20 +33,18 @@ func (r *Runner) dispose(ctx context.Context) error {
 		r.Ledger.Retire(s.Object)
 	}
 	subject := r.held(func(s *specimen) bool { return s.Checks.Has(probe.Gone) && !s.stopped && alive(s) })
-	if err := r.destroy(); err != nil {
-		return err
-	}
+	stuck := r.destroy() // The others are still to be confirmed.
 	// A delete may finish late.
 	for _, wait := range []time.Duration{0, time.Second, 2 * time.Second, 4 * time.Second} {
 		_ = sleep(r.Cleanup, wait) // the next run notices
 		if lingers, err := r.confirm(wait == 4*time.Second); err != nil {
-			return err
+			return cmp.Or(stuck, err)
 		} else if !lingers {
 			break
 		}
 	}
-	if len(subject) == 0 || ctx.Err() != nil {
-		return nil
+	if stuck != nil || len(subject) == 0 || ctx.Err() != nil {
+		return stuck
 	}
 	// The ledger is done with this state, so it goes to a copy that has no entry.
 	s := subject[0]
@@ -77,10 +76,10 @@ func (r *Runner) destroy() error {
 	}
 	for try := 1; err == nil && len(r.held(alive)) > 0 && try <= 2*patience; try++ {
 		stuck := where(r.held(alive), func(s *specimen) bool { return !throttling(last[s].Errors) })
-		if len(stuck) == len(r.held(alive)) && try > 2 {
+		if len(stuck) == len(r.held(alive)) && try > 3 {
 			break
 		}
-		if err = errors.Join(sleep(r.Cleanup, time.Duration(try-1)*time.Second/4), r.unprotect(stuck, try > 1)); err == nil {
+		if err = errors.Join(sleep(r.Cleanup, time.Duration(try-1)*time.Second/4), r.unprotect(stuck, try)); err == nil {
 			last, err = r.delete(false, fmt.Sprint("-refresh=", len(stuck) > 0 && try%2 == 0))
 		}
 	}
@@ -115,20 +114,27 @@ func (r *Runner) delete(upgrade bool, args ...string) (map[*specimen]trial.Outco
 	return outcomes, err
 }
 
-// unprotect takes copies back to the subject's configuration, since a value may have
+// unprotect takes copies back towards the subject's configuration, since a value may have
 // been deletion_protection = true, or a failed Create may have stopped short of the
-// request that allows a delete. With flagsOff it also turns off what they turned on.
-func (r *Runner) unprotect(specimens []*specimen, flagsOff bool) error {
+// request that allows a delete. Another value might replace the copy, which takes a delete,
+// so the first try puts back only flags, and the second turns off those that were turned on.
+func (r *Runner) unprotect(specimens []*specimen, try int) error {
 	var jobs []*job
 	for _, s := range specimens {
-		base := r.Subject.Steps[0]
-		config := base
+		base, config := r.Subject.Steps[0], s.config
 		for _, a := range r.Schema.Children {
-			if value := s.config.Get(a); flagsOff && a.Type == cty.Bool && value != nil && value.Expr == "true" && !value.Equal(base.Get(a)) {
+			switch value := s.config.Get(a); {
+			case value.Equal(base.Get(a)):
+			case try == 2 && a.Type == cty.Bool && value != nil && value.Expr == "true":
 				config = config.WithField(a.Name, block.Expr("false"))
+			case try > 2 || a.Type == cty.Bool || retaining.MatchString(a.Name):
+				config = config.WithField(a.Name, base.Get(a))
 			}
 		}
-		if !config.Equal(s.config) || s.Guessed && !flagsOff {
+		if config.Equal(s.config) {
+			config = base
+		}
+		if !config.Equal(s.config) || s.Guessed && try == 1 {
 			s.untaint()
 			s.Unknown = false
 			jobs = append(jobs, r.newJob(s, config, s.State))
@@ -205,7 +211,7 @@ func (r *Runner) confirm(lastTry bool) (lingers bool, err error) {
 			lingers = true
 		}
 	}
-	if err := r.unprotect(where(survivors, r.retains), false); err != nil || len(survivors) == 0 {
+	if err := r.unprotect(where(survivors, r.retains), 1); err != nil || len(survivors) == 0 {
 		return lingers, err
 	}
 	return lingers, r.destroy()

@@ -103,8 +103,9 @@ type job struct {
 	imports, compares bool
 
 	outcome trial.Outcome
-	// done says that the run had something to say about it.
-	done bool
+	// done says that the run had something to say about it, and undeleted that its
+	// replacement failed to delete the old object.
+	done, undeleted bool
 	// action and exchanges are those of an apply, and plan is the result of a plan.
 	action    string
 	exchanges []proxy.Exchange

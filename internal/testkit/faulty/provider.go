@@ -45,7 +45,7 @@ func (c *client) Configure(ctx context.Context, req provider.ConfigureRequest, r
 func (*client) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (c *client) Resources(context.Context) (factories []func() resource.Resource) {
-	things := []thing{sound(), picky(), small(), patient(), local(), flagged(), twoStep(), broken(), nested(), secretive(), wide(12), wide(120)}
+	things := []thing{sound(), picky(), small(), guarded(), patient(), local(), flagged(), twoStep(), broken(), nested(), secretive(), wide(12), wide(120)}
 	for _, t := range append(things, released()...) {
 		t.client = c
 		factories = append(factories, func() resource.Resource { return t })

@@ -67,6 +67,11 @@ func picky() thing {
 	}}
 }
 
+// guarded is correct, and cannot be replaced while it is protected.
+func guarded() thing {
+	return thing{name: "guarded", attributes: attributes{"image": sound().attributes["image"], "protected": schema.BoolAttribute{Optional: true}}}
+}
+
 // small is correct, and quick to check.
 func small() thing {
 	return thing{name: "small", attributes: attributes{"note": text(), "password": schema.StringAttribute{Optional: true, Sensitive: true}}}
