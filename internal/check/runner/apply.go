@@ -126,7 +126,7 @@ func (r *Runner) apply(ctx context.Context, jobs []*job, args ...string) error {
 // are not done have had their turn, and returns the errors and the crash that are nobody's.
 func (r *Runner) applyOnce(ctx context.Context, jobs []*job, args []string) (bool, core.Result, error) {
 	// With one at a time, a crash takes no other copy with it, and each request has one owner.
-	serial := !r.slow || len(jobs) == 1
+	serial := !r.slowWrites && (!r.slowDeletes || jobs[0].text != "") || len(jobs) == 1
 	if serial {
 		args = append(slices.Clip(args), "-parallelism=1")
 	}
@@ -269,8 +269,13 @@ func (r *Runner) follow(jobs []*job, result core.Result) (begun, inFlight []*job
 		}
 	}
 	assign(exchanges, time.Now(), inFlight)
-	if finished > 0 && jobs[0].text != "" && jobs[0].of.FailFrom == 0 {
-		r.slow = busy/time.Duration(finished) > 150*time.Millisecond
+	slow := &r.slowWrites
+	if jobs[0].text == "" {
+		slow = &r.slowDeletes
+	}
+	if finished > 0 && jobs[0].of.FailFrom == 0 {
+		// One quick copy, such as the unchanged subject, says nothing of the next batch.
+		*slow = busy/time.Duration(finished) > 150*time.Millisecond || *slow && len(jobs) == 1
 	}
 	return begun, inFlight
 }

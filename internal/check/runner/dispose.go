@@ -102,6 +102,7 @@ func (r *Runner) delete(upgrade bool, args ...string) (map[*specimen]trial.Outco
 			j.release = core.Current
 		}
 	}
+	parallel := len(jobs) > 1 && (r.slowWrites || r.slowDeletes) // so that a request may have no owner
 	err := r.apply(r.Cleanup, jobs, args...)
 	outcomes := map[*specimen]trial.Outcome{}
 	for _, j := range jobs {
@@ -109,7 +110,7 @@ func (r *Runner) delete(upgrade bool, args ...string) (map[*specimen]trial.Outco
 		if j.release != j.of.release && alive(j.of) {
 			j.of.State = j.of.Last // as the old release stored it
 		}
-		j.of.asked = j.of.asked || r.Proxy == nil || r.slow || slices.ContainsFunc(j.exchanges, proxy.Exchange.Writes)
+		j.of.asked = j.of.asked || r.Proxy == nil || parallel || slices.ContainsFunc(j.exchanges, proxy.Exchange.Writes)
 	}
 	return outcomes, err
 }

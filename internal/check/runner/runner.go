@@ -60,8 +60,8 @@ type Runner struct {
 	subject *trial.Trial
 	// subjectSurvived says that the API still had the subject's object after its destroy.
 	subjectSurvived bool
-	// slow says that the API takes long enough to be worth calling in parallel.
-	slow bool
+	// slowWrites and slowDeletes say that the API takes long enough to be worth calling in parallel.
+	slowWrites, slowDeletes bool
 }
 
 // An attempt is a probe in the queue.
