@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/providerkit/providerkit/internal/timetext"
 )
 
 // EqualTime reports whether a and b are the same instant, whatever their zones and
@@ -67,14 +69,14 @@ func parseDuration(text string) *big.Rat {
 	var total *big.Rat
 	for text = clockTime.ReplaceAllString(text, "${1}h${2}m${3}s"); text != ""; {
 		match := term.FindStringSubmatch(text)
-		if match == nil || unit(match[2]) == 0 {
+		if match == nil || timetext.Unit(match[2]) == 0 {
 			return nil
 		}
 		n, ok := new(big.Rat).SetString(match[1])
 		if !ok {
 			return nil
 		}
-		if n.Mul(n, big.NewRat(int64(unit(match[2])), 1)); total != nil {
+		if n.Mul(n, big.NewRat(int64(timetext.Unit(match[2])), 1)); total != nil {
 			n.Add(n, total)
 		}
 		total, text = n, text[len(match[0]):]
@@ -83,26 +85,4 @@ func parseDuration(text string) *big.Rat {
 		total.Neg(total)
 	}
 	return total
-}
-
-func unit(name string) time.Duration {
-	switch name {
-	case "ns", "nanosecond", "nanoseconds":
-		return time.Nanosecond
-	case "us", "µs", "μs", "microsecond", "microseconds":
-		return time.Microsecond
-	case "ms", "millisecond", "milliseconds":
-		return time.Millisecond
-	case "s", "sec", "secs", "second", "seconds":
-		return time.Second
-	case "m", "min", "mins", "minute", "minutes":
-		return time.Minute
-	case "h", "hr", "hrs", "hour", "hours":
-		return time.Hour
-	case "d", "day", "days":
-		return 24 * time.Hour
-	case "w", "week", "weeks":
-		return 7 * 24 * time.Hour
-	}
-	return 0
 }

@@ -106,7 +106,7 @@ func guessDuration(text string) (time.Duration, bool) {
 			return 0, false
 		}
 		rest = rest[len(term[0]):]
-		unit := durationUnit(term[2])
+		unit := timetext.Unit(term[2])
 		if term[2] == "" && first && rest == "" {
 			unit = time.Second
 		}
@@ -123,23 +123,4 @@ func guessDuration(text string) (time.Duration, bool) {
 		return -time.Duration(total), true
 	}
 	return time.Duration(total), true
-}
-
-// durationUnit is zero for an unknown word. Months and years have no one length.
-func durationUnit(word string) time.Duration {
-	switch word {
-	case "ms", "msec", "msecs", "millisecond", "milliseconds":
-		return time.Millisecond
-	case "s", "sec", "secs", "second", "seconds":
-		return time.Second
-	case "m", "min", "mins", "minute", "minutes":
-		return time.Minute
-	case "h", "hr", "hrs", "hour", "hours":
-		return time.Hour
-	case "d", "day", "days":
-		return 24 * time.Hour
-	case "w", "wk", "week", "weeks":
-		return 7 * 24 * time.Hour
-	}
-	return 0
 }

@@ -1,4 +1,4 @@
-// Package timetext spells times and durations for diagnostics.
+// Package timetext spells times and durations for diagnostics, and knows the names of units.
 package timetext
 
 import (
@@ -34,3 +34,26 @@ func About(d time.Duration) string {
 // Time spells t as the timestamp function does: RFC 3339, in UTC, with the
 // fraction of a second dropped.
 func Time(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// Unit is zero for an unknown name. Months and years have no one length.
+func Unit(name string) time.Duration {
+	switch name {
+	case "ns", "nanosecond", "nanoseconds":
+		return time.Nanosecond
+	case "us", "µs", "μs", "microsecond", "microseconds":
+		return time.Microsecond
+	case "ms", "msec", "msecs", "millisecond", "milliseconds":
+		return time.Millisecond
+	case "s", "sec", "secs", "second", "seconds":
+		return time.Second
+	case "m", "min", "mins", "minute", "minutes":
+		return time.Minute
+	case "h", "hr", "hrs", "hour", "hours":
+		return time.Hour
+	case "d", "day", "days":
+		return 24 * time.Hour
+	case "w", "wk", "week", "weeks":
+		return 7 * 24 * time.Hour
+	}
+	return 0
+}
