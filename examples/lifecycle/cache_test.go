@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
 	"github.com/providerkit/providerkit"
+	"github.com/providerkit/providerkit/examples/internal/released"
 	"github.com/providerkit/providerkit/examples/internal/sandbox"
 	"github.com/providerkit/providerkit/internal/testkit/cli"
 	"github.com/providerkit/providerkit/internal/testkit/clitest"
@@ -117,6 +118,16 @@ func TestMainTF(t *testing.T) {
 	f.write("providers.tf", string(config))
 	f.Env = append(f.Env, "TF_VAR_endpoint="+f.url)
 	f.says(f.Converges(), `"host" = "sessions.shop.cache.example.com" "id" = "shop/sessions" "labels" = tomap({ "engine" = "memcached" "team" = "web" "tier" = "gold"`)
+}
+
+func TestReleasedStateOpens(t *testing.T) {
+	f := start(t)
+	f.provider(`project = "shop"`, `default_labels = { team = "web" }`)
+	released.PlansNothing(t, f.Workspace, "")
+	// Only the record tells a default from one of the server's own labels.
+	f.provider(`project = "shop"`)
+	f.Converges()
+	f.has("2 map[engine:memcached tier:gold] ready")
 }
 
 func TestLabelsOutliveAFailedUpdate(t *testing.T) {
