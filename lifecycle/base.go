@@ -20,12 +20,12 @@ import (
 //
 // Your method may call the one that it replaces, with the context that it was given.
 type Base[C comparable] struct {
-	planHook
+	hooks
 	declared *declaration[C]
 	provided provided[C]
 }
 
-type planHook = engine.PlanHook
+type hooks = engine.Hooks
 
 // declaration is a Resource without the types that an author should not have to spell.
 type declaration[C comparable] struct {

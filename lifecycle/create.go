@@ -177,11 +177,12 @@ func (c *call[C, M, T]) finish(ctx context.Context, change Change[M], plan, want
 	if err := c.know(ctx, made); err != nil {
 		return object, err
 	}
-	c.predecessor, change.Prior = tftypes.Value{}, c.model
+	c.predecessor = tftypes.Value{}
+	want = taking(want, made, func(name string) bool { return value.Field(want, name).IsNull() })
 	w := &write[C, M, T]{
 		call: c, do: c.Finish, change: change, plan: plan, fresh: change.Changed, isNew: time.Now().Add(c.lag()),
-		want:   taking(want, made, func(name string) bool { return value.Field(want, name).IsNull() }),
-		mayLag: time.Now().Add(c.lag()), superseded: l.old,
+		compose: func(T) (_, _ tftypes.Value) { return want, made },
+		mayLag:  time.Now().Add(c.lag()), superseded: l.old,
 	}
 	if object, err = w.run(ctx); w.sent {
 		l.old = w.old

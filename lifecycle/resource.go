@@ -131,12 +131,12 @@ type Resource[C comparable, M, T any] struct {
 // been through [providerkit.Wrap], and may go through it again, as for providerkit.Everywhere.
 func (r *Resource[C, M, T]) New() resource.Resource {
 	r.wrapping.Do(func() {
-		hook, declared := engine.NewPlanHook(r.plan), &declaration[C]{
+		hooks, declared := engine.NewHooks(r.plan, r.Extend == nil), &declaration[C]{
 			typeName: r.typeName, load: r.load, templates: r.IDs, timeouts: r.timeouts(),
 			create: r.create, read: r.read, update: r.update, delete: r.delete,
 		}
 		r.wrapped = providerkit.Wrap(func() resource.Resource {
-			base := &Base[C]{planHook: hook, declared: declared}
+			base := &Base[C]{hooks: hooks, declared: declared}
 			if r.Extend != nil {
 				return r.Extend(base)
 			}

@@ -45,15 +45,14 @@ func (r *Resource[C, M, T]) update(ctx context.Context, p provided[C], req resou
 
 	w := &write[C, M, T]{
 		call: c, do: c.Update, plan: plan, fresh: fresh, isNew: lagEnds(mem.Created, c.lag()),
-		want:   withSecrets(ctx, rules, req, req.Config.Raw, lastSeen(rules.Root, plan, prior)),
 		change: c.newChange(rules, changed, req.Config),
+		compose: func(now T) (_, _ tftypes.Value) {
+			toSend, beside := engine.Revised(ctx, req, c.glimpse(ctx, now))
+			return withSecrets(ctx, rules, req, req.Config.Raw, lastSeen(rules.Root, toSend, prior)), beside
+		},
 	}
 	if time.Now().Before(lagEnds(mem.Written, c.lag())) {
 		w.superseded, w.mayLag = mem.Superseded, lagEnds(mem.Written, c.lag())
-	}
-	var err error
-	if w.change.Prior, err = c.decode(ctx, req.State.Raw); c.failed(err) {
-		return
 	}
 	object, err := w.run(ctx)
 	if w.sent {

@@ -49,8 +49,11 @@ type write[C comparable, M, T any] struct {
 	do     func(context.Context, C, Change[M]) (T, error)
 	change Change[M]
 	plan   tftypes.Value
-	want   tftypes.Value         // what change.Want is made from
 	fresh  planmodifiers.Changes // those of its changes that are not sent for a second time
+
+	// compose returns what change.Want and change.Prior are made from, given the object as it is now.
+	compose func(now T) (want, prior tftypes.Value)
+	want    tftypes.Value
 
 	isNew      time.Time // until when "not found" is not believed
 	mayLag     time.Time // until when a read with one of these marks is not
@@ -63,9 +66,6 @@ type write[C comparable, M, T any] struct {
 
 // run sends the change when the object can take it, and waits until it shows.
 func (w *write[C, M, T]) run(ctx context.Context) (object T, err error) {
-	if w.change.Want, err = w.exactly(ctx, w.want); err != nil {
-		return object, err
-	}
 	w.forget()
 	w.old, w.mayLag = slices.Clone(w.superseded), within(ctx, time.Until(w.mayLag))
 	answer, err := w.deliver(ctx)
@@ -103,8 +103,10 @@ func (w *write[C, M, T]) deliver(ctx context.Context) (answer T, err error) {
 		if waited || tries == 0 {
 			until = within(ctx, w.lag())
 		}
-		if !w.sent { // An API may answer a key that it has refused with that refusal.
-			w.change.Key = uuid.NewString()
+		if !w.sent { // A request that the API may have taken is repeated just as it was.
+			if err := w.prepare(ctx); err != nil {
+				return answer, err
+			}
 		}
 		answer, err = w.send(ctx, func(ctx context.Context) (T, error) { return w.do(ctx, w.client, w.change) })
 		// A repeat may be refused because the first try is under way. That is excused once.
@@ -114,6 +116,18 @@ func (w *write[C, M, T]) deliver(ctx context.Context) (answer T, err error) {
 			return answer, err
 		}
 	}
+}
+
+// prepare makes the request for the object as it was just seen. It has a new
+// key, since an API may answer one that it has refused with that refusal.
+func (w *write[C, M, T]) prepare(ctx context.Context) (err error) {
+	want, prior := w.compose(w.was)
+	w.want, w.change.Key = want, uuid.NewString()
+	if w.change.Want, err = w.exactly(ctx, want); err != nil {
+		return err
+	}
+	w.change.Prior, err = w.decode(ctx, prior)
+	return err
 }
 
 // takeTurn waits until the object is stable or has failed, which an update may cure. It

@@ -187,7 +187,8 @@ func (d defaulted) send(ctx context.Context, in rule.Input, u underlay, out *rul
 	toSend := d.mapOf(ctx, u.over(ctx, out.Written(d.request), own(in)))
 	out.Set(d.request, toSend)
 	out.Update = (out.Update || len(u.due(ctx, own(in))) > 0) && !perKey{u.whole}.has(ctx, toSend, u.baseline)
-	out.Unedited = &u.baseline
+	latest := d.latest(in, u.baseline)
+	out.Unedited = &latest
 }
 
 func (d defaulted) applied(ctx context.Context, in rule.Input, u underlay, out *rule.Outcome) {

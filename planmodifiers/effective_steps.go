@@ -20,20 +20,25 @@ const noEffect = "Requested Value Has No Effect"
 func (e *effective) look(in rule.Input) (p pair, baseline, remote tftypes.Value) {
 	twin := in.Siblings.Of(e.twin)
 	w := whole{request: in.Relation, twin: twin.Relation, widened: e.widened, sendEdits: e.sendEdits, byPart: e.mixed || e.narrower != nil}
-	baseline, remote = twin.Prior, twin.Answer
-	if e.narrower != nil {
-		baseline, remote = value.Project(baseline, e.narrower), value.Project(remote, e.narrower)
-	}
+	baseline, remote = e.asRequest(in, twin.Prior), e.asRequest(in, twin.Answer)
 	switch {
 	case e.perKey:
-		for _, users := range []tftypes.Value{in.Prior, in.Plan} {
-			baseline, remote = in.Relation.Respell(users, baseline), in.Relation.Respell(users, remote)
-		}
 		return perKey{w.element()}, baseline, remote
 	case e.perElement:
 		return perElement{w.element(), in.Relation}, baseline, remote
 	}
 	return w, baseline, remote
+}
+
+// asRequest gives a value of the twin's the request's type, and the user's spelling of keys.
+func (e *effective) asRequest(in rule.Input, v tftypes.Value) tftypes.Value {
+	if e.narrower != nil {
+		v = value.Project(v, e.narrower)
+	}
+	if e.perKey {
+		v = in.Relation.Respell(in.Plan, in.Relation.Respell(in.Prior, v))
+	}
+	return v
 }
 
 // edit returns the request before and after the user's edit, if there was one.
@@ -118,45 +123,6 @@ func (e *effective) widen(ctx context.Context, in rule.Input) (out rule.Outcome)
 			return c.planned
 		}))
 	}
-	return out
-}
-
-// spared reports whether an update has to leave the server's value as it is, since the API cannot change that in place.
-func (e *effective) spared(in rule.Input, baseline tftypes.Value) bool {
-	return e.alwaysReplaces() || in.Plan.IsFullyKnown() && e.fixed(in, baseline, in.Plan)
-}
-
-func (e *effective) send(ctx context.Context, in rule.Input) (out rule.Outcome) {
-	p, baseline, _ := e.look(in)
-	prior, planned := e.edit(ctx, in)
-	held := e.held(ctx, in, baseline)
-
-	var toSend tftypes.Value
-	unedited := p.toSend(ctx, in.Prior, in.Prior, baseline)
-	switch {
-	case !baseline.IsNull() && !in.Plan.IsNull() && e.spared(in, baseline):
-		toSend = baseline
-	case held && value.Present(in.Plan) && e.sendEdits:
-		toSend, unedited = withEdits(ctx, in.Relation, prior, planned, baseline), baseline
-	case held:
-		toSend = baseline
-	case in.Plan.IsKnown():
-		toSend = p.toSend(ctx, prior, value.WithoutUnknowns(in.Plan), baseline)
-	default:
-		toSend = value.WithoutUnknowns(p.toSend(ctx, in.Prior, in.Plan, baseline))
-	}
-	out.Set(e.request, toSend)
-	// A null twin proves nothing if it is newer than the object, and the run has not refreshed.
-	matters := e.perKey || e.perElement || e.widened.holds != nil || e.owns.attribute != nil || !e.neverReplaces()
-	out.Doubt = matters && baseline.IsNull() && !in.Entry.NullAnswer && !in.Origin.New() && (!in.Prior.IsNull() || in.Origin == rule.Unrecorded)
-	if out.Unedited = &unedited; value.Equal(unedited, toSend) {
-		unedited = tftypes.Value{} // If it is to be sent all the same, the two must differ.
-	}
-
-	// The server may have moved a value that it owned since that was last read.
-	handedBack := e.owns.before(ctx, in) && !held && !in.Plan.IsNull()
-	edited := !in.Relation.Interchangeable(ctx, in.Prior, planned) && !p.has(ctx, toSend, baseline)
-	out.Update = !in.Volatile() && (handedBack || edited)
 	return out
 }
 

@@ -316,7 +316,9 @@ func (r plainResource) Create(_ context.Context, _ resource.CreateRequest, resp 
 }
 
 func (r plainResource) Read(_ context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
-	resp.State = r.state(r.answer)
+	if r.answer != "" {
+		resp.State = r.state(r.answer)
+	}
 }
 
 func (r plainResource) Update(ctx context.Context, req resource.UpdateRequest, _ *resource.UpdateResponse) {
@@ -367,7 +369,7 @@ func refresh(attributes definitions, state, answer string) {
 }
 
 func update(attributes definitions, state, config string) {
-	r := plainResource{attributes: attributes, answer: "{}"}
+	r := plainResource{attributes: attributes}
 	req := resource.UpdateRequest{State: r.state(state), Config: tfsdk.Config(r.state(config)), Plan: r.plan(state, config)}
 	r.wrapped().Update(context.Background(), req, &resource.UpdateResponse{})
 }

@@ -29,6 +29,7 @@ func inStyles(tell func() stories, styles ...cloudtest.Style) stories {
 }
 
 func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
+	scaled := and(paired("nodes", num, pm.ServerOwnsWhile("auto", types.Bool.ValueBool)), attributes{"auto": field(boolean, "O")})
 	anyway := func() stories {
 		return stories{
 			"the server's labels stay": {Cloud: api(paired("labels", strMap, pm.PerKey()), story.Twins("labels")), Steps: steps{
@@ -43,6 +44,22 @@ func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
 				{Config: "size = 20", Plans: updates, Server: "size = 50"},
 				{Config: "size = 60", Plans: updates, Server: "size = 60"},
 			}},
+			"what the server does after the plan stays": {Cloud: api(
+				and(paired("labels", strMap, pm.PerKey()), and(paired("owners", strList, pm.PerElement()), paired("size", num, pm.SatisfiedByAtLeast()))),
+				story.Twins("labels", "owners", "size"),
+			), Steps: steps{
+				{Config: `labels = { a = "1" }; owners = ["ann"]; size = 10`, Plans: creates},
+				{
+					Config: `labels = { b = "2" }; owners = ["bo"]; size = 10`, Plans: updates,
+					Console:   `labels = { a = "1", gone = "x" }; owners = ["ann", "gone"]`,
+					Meanwhile: `labels = { a = "1", own = "x" }; owners = ["ann", "own"]; size = 50`,
+					Server:    `labels = { b = "2", own = "x" }; owners = ["bo", "own"]; size = 50`,
+				},
+			}},
+			"and so does what an autoscaler does": {Cloud: api(scaled, story.Twins("nodes")), Steps: steps{
+				{Config: "nodes = 3; auto = true", Plans: creates},
+				{Config: "nodes = 3; auto = true" + touched, Meanwhile: "nodes = 9", Plans: updates, Server: "nodes = 9"},
+			}},
 			"a withheld secret is neither sent nor cleared": {Cloud: keepsUnlessCleared(api(attributes{
 				"token": field(str, "OS", pm.PreserveSecret(pm.OmitUnchanged())), "first": field(str, "OS", pm.CreateOnly()),
 			}, story.Masks("token", "first")), "token", "first"), Steps: steps{
@@ -54,7 +71,6 @@ func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
 		}
 	}
 	patches := func() stories {
-		scaled := and(paired("nodes", num, pm.ServerOwnsWhile("auto", types.Bool.ValueBool)), attributes{"auto": field(boolean, "O")})
 		return stories{
 			"an unset request is not cleared": {Cloud: writing(api(and(paired("tier", str), attributes{"tier": field(str, "OC")}), story.Twins("tier")), story.Fills(`tier = "tin"`)), Steps: steps{
 				{Config: unset, Plans: creates},
@@ -67,6 +83,11 @@ func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
 			"a value that is handed back is sent": {Cloud: api(scaled, story.Twins("nodes")), Steps: steps{
 				{Config: "nodes = 3; auto = true", Plans: creates},
 				{Config: "nodes = 3", Meanwhile: "nodes = 9", Plans: updates, Server: "nodes = 3"},
+			}},
+			"a label of the user's that moves after the plan is corrected": {Cloud: api(paired("labels", strMap, pm.PerKey()), story.Twins("labels")), Steps: steps{
+				{Config: `labels = { a = "1" }`, Plans: creates},
+				{Config: `labels = { a = "1" }` + touched, Meanwhile: `labels = { a = "2", own = "x" }`, Plans: updates, Says: movedMeanwhile, Unsettled: true},
+				{Plans: updates, Server: `labels = { a = "1", own = "x" }`},
 			}},
 			"a move after the plan is corrected": {Cloud: api(paired("size", str), story.Twins("size")), Steps: steps{
 				{Config: `size = "M20"`, Plans: creates},

@@ -37,7 +37,9 @@ type call struct {
 	request modifierRequest           // in a plan and an Update
 	shown   map[string]*tftypes.Value // [rule.Input.Shown], by address
 
-	handed                tftypes.Value // the plan that Update is given
+	followed map[string]string // the address of each [rule.Outcome.Follows], and of its rule's subject
+
+	handed, beside        tftypes.Value // the plan and the state that Update is given
 	tookPlan, tookChanges bool          // The author's Update has called PlanToSend, or Changed.
 
 	asked  map[string]bool // the paths given to writeonly.Get

@@ -12,27 +12,35 @@ import (
 
 // This file has what package lifecycle needs in order to write a resource's methods.
 
-// A PlanHook is embedded in a resource, and runs after that resource's ModifyPlan. A
-// method could not do its work, since one of the author's would hide it.
-type PlanHook struct{ run PlanFunc }
+// Hooks are embedded in a resource. Methods could not do their work, since the author's would hide them.
+type Hooks struct {
+	plan    PlanFunc // It runs after the resource's ModifyPlan.
+	revises bool     // Update reads the object and calls [Revised], so the engine need not read it first.
+}
 
 // A PlanFunc is a ModifyPlan that is given the resource's rules.
 type PlanFunc = func(context.Context, *Compiled, resource.ModifyPlanRequest, *resource.ModifyPlanResponse)
 
-// NewPlanHook returns a hook that calls run.
-func NewPlanHook(run PlanFunc) PlanHook { return PlanHook{run} }
+// NewHooks returns hooks with these fields.
+func NewHooks(plan PlanFunc, revises bool) Hooks { return Hooks{plan, revises} }
 
-func (h PlanHook) planHook() PlanFunc { return h.run }
+func (h Hooks) engineHooks() Hooks { return h }
+
+func hooksOf(r resource.Resource) (none Hooks) {
+	if outer, ok := r.(interface{ Inner() resource.Resource }); ok {
+		r = outer.Inner()
+	}
+	if h, ok := r.(interface{ engineHooks() Hooks }); ok {
+		return h.engineHooks()
+	}
+	return none
+}
 
 // planning returns the resource's ModifyPlan followed by its hook, and whether it has either.
 func (c *Compiled) planning(r resource.Resource) (resource.ResourceWithModifyPlan, bool) {
 	own, has := r.(resource.ResourceWithModifyPlan)
-	inner := r
-	if outer, ok := r.(interface{ Inner() resource.Resource }); ok {
-		inner = outer.Inner()
-	}
-	if h, ok := inner.(interface{ planHook() PlanFunc }); ok {
-		return hooked{r, own, h.planHook(), c}, true
+	if hook := hooksOf(r).plan; hook != nil {
+		return hooked{r, own, hook, c}, true
 	}
 	return own, has
 }

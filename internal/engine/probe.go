@@ -71,27 +71,6 @@ func (p *planner) probe(doubted map[string]bool) {
 	p.shown = union(p.shown, answers)
 }
 
-// catchUp gives the prior state the values that rules need in order to send the right thing, and that no
-// Read has stored yet. That is so for a twin that is newer than its object, under -refresh=false.
-func (c *call) catchUp(r resource.Resource, req resource.UpdateRequest) {
-	unread := map[string]bool{}
-	for _, result := range c.collect(c.Plan(c.ctx, c.config, c.prior, c.plan), send) {
-		for _, claim := range result.Claims {
-			if address, ok := result.object.Place(claim.Attribute).Stored(); ok && result.Doubt && claim.Attribute != result.Subject {
-				unread[address] = true
-			}
-		}
-	}
-	if len(unread) == 0 {
-		return
-	}
-	answer, diags := c.read(r, resource.ReadRequest{State: req.State, Identity: req.Identity, Private: req.Private, ProviderMeta: req.ProviderMeta})
-	c.diags.Append(diags.Errors()...)
-	found := map[string]tftypes.Value{}
-	eachAt(c, unread, answer, func(address string, place align.Place) { found[address] = place.Value })
-	c.prior = eachAt(c, found, c.prior, func(address string, place align.Place) { place.Set(found[address]) })
-}
-
 // eachAt visits the places in a state that have one of the addresses, and returns the state with the visitor's edits.
 func eachAt[V any](c *call, addresses map[string]V, state tftypes.Value, visit func(string, align.Place)) tftypes.Value {
 	tree := c.Answer(c.ctx, tftypes.Value{}, c.prior, tftypes.Value{}, state)

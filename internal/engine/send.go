@@ -26,7 +26,8 @@ func (c *call) handOver(req *resource.UpdateRequest) {
 	results, _ := c.run(send)
 	closeUnused()
 	c.handed = c.tree.Value()
-	req.Plan.Raw, req.State.Raw = c.handed, c.stateBeside(results)
+	c.beside = c.stateBeside(results)
+	req.Plan.Raw, req.State.Raw = c.handed, c.beside
 }
 
 // stateBeside returns the state to compare with the plan that is sent, which is in the tree.

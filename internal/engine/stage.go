@@ -109,7 +109,7 @@ func later(results *[]result, i int, step rule.Step, in rule.Input) func() {
 }
 
 func empty(o rule.Outcome) bool {
-	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.ForDefault && !o.Doubt
+	return len(o.Writes)+len(o.Replace)+len(o.Diagnostics) == 0 && o.Entry == nil && !o.Update && !o.ForDefault && !o.Doubt && o.Follows == nil
 }
 
 // try turns a panic in a function that the author gave to a rule into an error.

@@ -20,8 +20,8 @@ type Input struct {
 	Siblings Snapshot
 	Entry    record.Entry
 	Origin   Origin
-	// Shown is what Read stores in the subject when state lacks it. It is nil unless
-	// the rule has asked, by [Outcome.Doubt].
+	// Shown is nil unless the rule has asked. After [Outcome.Doubt], it is what Read stores in the
+	// subject when state lacks it. After [Outcome.Follows], it is that attribute's current value.
 	Shown *tftypes.Value
 
 	Updating  bool      // In Widen: the plan changes the resource.

@@ -32,6 +32,9 @@ type Outcome struct {
 	// only what the API answers in its place, and the step is run again with [Input.Shown]. In Send,
 	// it says that the rule's other attributes may never have been read, and they get prior values.
 	Doubt bool
+	// Follows is, in Send, the attribute that has the server's share of what is sent. The
+	// engine finds out what that has become since the plan, for [Input.Shown].
+	Follows *schematree.Attribute
 	// Replace lists the attributes because of which the resource is to be replaced.
 	Replace []*schematree.Attribute
 

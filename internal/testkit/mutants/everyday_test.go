@@ -57,7 +57,7 @@ var everydayRules = []mutant{{
 	to:       "if !users[j] && false {",
 	caughtBy: in("planmodifiers", "TestStepsOfPerElement"),
 }, {
-	name: "ServerOwnsWhileResetsTheValue", file: "planmodifiers/effective_steps.go",
+	name: "ServerOwnsWhileResetsTheValue", file: "planmodifiers/effective_send.go",
 	from:     "case held:",
 	to:       "case false:",
 	caughtBy: in("planmodifiers", "TestStepsOfEffectiveOf"),

@@ -36,4 +36,14 @@ var lifecycles = []mutant{{
 	from:     "case c.Immutable, len(changed) == 0:",
 	to:       "case c.Immutable:",
 	caughtBy: in("lifecycle", "TestAChangeThatOnlyTheProviderReadsCallsNothing"),
+}, {
+	name: "UpdateIsMadeFromTheStoredTwin", file: "lifecycle/update.go",
+	from:     "engine.Revised(ctx, req, c.glimpse(ctx, now))",
+	to:       "engine.Revised(ctx, req, prior)",
+	caughtBy: in("lifecycle", "TestAnUpdateKeepsWhatTheServerDidAfterThePlan"),
+}, {
+	name: "UpdateByHandIsNotReadFor", file: "lifecycle/resource.go",
+	from:     "r.Extend == nil), &declaration",
+	to:       "true), &declaration",
+	caughtBy: in("lifecycle", "TestAnUpdateByHandIsGivenWhatTheServerDidAfterThePlan"),
 }}

@@ -3,8 +3,8 @@ package mutants
 // obviousCode breaks what makes an author's first attempt right.
 var obviousCode = []mutant{{
 	name: "UpdateGetsTheCoresPlan", file: "internal/engine/send.go",
-	from:     "req.Plan.Raw, req.State.Raw = c.handed, c.stateBeside(results)",
-	to:       "req.State.Raw = c.stateBeside(results)",
+	from:     "req.Plan.Raw, req.State.Raw = c.handed, c.beside",
+	to:       "req.State.Raw = c.beside",
 	caughtBy: histories,
 }, {
 	name: "WithheldSecretLooksRemoved", file: "internal/engine/send.go",
@@ -52,8 +52,13 @@ var obviousCode = []mutant{{
 	to:       "_ = without",
 	caughtBy: in("planmodifiers", "TestSecretFromAnOlderRelease"),
 }, {
-	name: "NewTwinIsNotReadFirst", file: "internal/engine/probe.go",
-	from:     "if len(unread) == 0 {",
-	to:       "if true {",
+	name: "NewTwinIsNotReadFirst", file: "internal/engine/latest.go",
+	from:     "if len(unread) > 0 {",
+	to:       "if false {",
 	caughtBy: in("internal/testkit/upgrade", "TestUpgrade"),
+}, {
+	name: "UpdateUndoesALateMove", file: "internal/engine/latest.go",
+	from:     "	c.follow(answer)\n}",
+	to:       "}",
+	caughtBy: in("planmodifiers", "TestEveryPlainUpdateSendsTheRightThing"),
 }}

@@ -56,8 +56,15 @@ func (w watched) Update(ctx context.Context, req resource.UpdateRequest, resp *r
 		given.changed = strings.Join(planmodifiers.Changed(ctx, req).Mask(), " ")
 	}
 	w.of.update.Store(given)
-	w.of.console(w.of.step.Meanwhile)
 	w.cloudResource.Update(ctx, req, resp)
+}
+
+// ModifyPlan is first called when the step's refresh is over.
+func (w watched) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if !w.of.refreshed.Swap(true) {
+		w.of.console(w.of.step.Meanwhile)
+	}
+	w.cloudResource.ModifyPlan(ctx, req, resp)
 }
 
 type update struct {

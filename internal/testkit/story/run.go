@@ -27,6 +27,7 @@ type actor struct {
 	config       string
 	configuredIn int // the step that last set the configuration
 	update       atomic.Pointer[update]
+	refreshed    atomic.Bool
 	failed       bool
 }
 
@@ -102,6 +103,7 @@ func (a *actor) begin(n int) {
 	a.console(a.step.Console)
 	a.Fail(a.step.Fault)
 	a.update.Store(nil)
+	a.refreshed.Store(false)
 }
 
 // console changes fields of the object outside Terraform.

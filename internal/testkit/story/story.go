@@ -49,7 +49,7 @@ type Step struct {
 	Reimport bool
 	// Crash drops the private state beforehand, as the core does when a provider dies.
 	Crash bool
-	// Meanwhile has the fields that someone changes between the plan and the Update.
+	// Meanwhile has the fields that someone changes between the refresh and the apply.
 	Meanwhile string
 	// Move brings the object from another resource type.
 	Move bool
