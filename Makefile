@@ -38,7 +38,7 @@ walk:
 
 # ONLY picks mutants by name, for example: make mutants ONLY=KeepOrder
 mutants:
-	scripts/with-cli go test -v -count=1 -timeout 60m ./internal/testkit/mutants -run 'Caught/$(ONLY)' -plant
+	scripts/with-cli go test -v -count=1 -timeout 60m ./internal/testkit/mutants -run 'Caught/($(ONLY))' -plant
 
 fuzz:
 	go test ./internal/record -run '^$$' -fuzz Decode -fuzztime 1m

@@ -60,6 +60,7 @@ func writtenTestsFail(t *testing.T, dir string, want int, texts ...string) {
 }
 
 func TestFaultsBelowTheTopAndInCombination(t *testing.T) {
+	clitest.RequireLong(t)
 	t.Parallel()
 	o := simple(t, "faulty_nested", cli.WriteOnly).sandbox("-steps", "2", "-seed", "7")
 	o.expect(t, findings, "leak key_wo", "inconsistent-result hops", "inconsistent-result right", "inconsistent-result rule.action")
@@ -80,6 +81,7 @@ resource "faulty_sound" "subject_renamed" { name = "Other-${var.unique}" }`}).sa
 }
 
 func TestRefusalsAreCountedAndTeachValues(t *testing.T) {
+	clitest.RequireLong(t)
 	t.Parallel()
 	o := simple(t, "faulty_picky").sandbox()
 	o.expect(t, clean)

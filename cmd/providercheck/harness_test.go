@@ -89,8 +89,7 @@ func newBench(t testing.TB, files map[string]string, features ...cli.Feature) *b
 
 // environment has nothing that could lead a provider to a server of the user's.
 func environment(t testing.TB, features ...cli.Feature) []string {
-	// Most of the time goes to starting programs, and the first three make that cheaper.
-	return []string{"GOGC=800", "GOMAXPROCS=1", "TF_DISABLE_PLUGIN_TLS=1", "TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, features...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+	return append([]string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, features...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, clitest.Cheap...)
 }
 
 func simple(t testing.TB, resourceType string, features ...cli.Feature) *bench {

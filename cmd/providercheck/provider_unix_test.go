@@ -67,6 +67,7 @@ resource "faulty_patient" "example" { name = "${faulty_patient.parent.name}-chil
 }
 
 func TestUpgrade(t *testing.T) {
+	clitest.RequireLong(t)
 	t.Parallel()
 	block := func(name, arguments string) string {
 		return fmt.Sprintf("resource \"faulty_changed\" %q {\nname = \"example\"\n%s\n}\n", name, arguments)

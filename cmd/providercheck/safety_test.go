@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/providerkit/providerkit/internal/testkit/clitest"
 )
 
 func (b *bench) seed(name string) {
@@ -142,6 +144,7 @@ func TestQuotaHidesNoFault(t *testing.T) {
 }
 
 func TestErrorsThatPassAndRedirectsAreNoFindings(t *testing.T) {
+	clitest.RequireLong(t)
 	t.Parallel()
 	for _, proxied := range []bool{true, false} {
 		b := newBench(t, map[string]string{"main.tf": preamble + subject("faulty_patient") + `resource "faulty_patient" "subject_b" { name = "b" }`})

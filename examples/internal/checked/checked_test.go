@@ -61,7 +61,7 @@ func checkOf(t *testing.T, dir string) check.Check {
 	c := check.Check{
 		Dirs:     []string{dir},
 		Sandbox:  true,
-		Env:      []string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, needs...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + home, "GOGC=800", "GOMAXPROCS=1", "TF_DISABLE_PLUGIN_TLS=1"},
+		Env:      append([]string{"TF_ACC_TERRAFORM_PATH=" + clitest.Require(t, needs...).Path, "TF_CLI_CONFIG_FILE=" + os.DevNull, "HOME=" + home}, clitest.Cheap...),
 		Binaries: []string{filepath.Join(home, "terraform-provider-"+name)},
 		Steps:    3,
 		Seed:     1,

@@ -14,7 +14,7 @@ func Source(name string) string { return "example.com/providerkit/" + name }
 
 // Build compiles a main package into dir, as the provider with this name.
 func Build(dir, name, pkg string) error {
-	out, err := exec.Command("go", "build", "-o", filepath.Join(dir, "terraform-provider-"+name), pkg).CombinedOutput()
+	out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, "terraform-provider-"+name), pkg).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,9 @@ import (
 // PlanFile is where [Workspace.Plan] saves its plan.
 const PlanFile = "saved.tfplan"
 
+// Cheap has the settings with which a CLI and its providers start soonest. That is where most of the tests' time goes.
+var Cheap = []string{"GOGC=800", "GOMAXPROCS=1", "TF_DISABLE_PLUGIN_TLS=1"}
+
 // A Workspace is a root module with local state. Its methods fail the test when
 // a command does not end as they say.
 type Workspace struct {
@@ -25,7 +29,7 @@ type Workspace struct {
 
 func newWorkspace(t testing.TB, features []cli.Feature, providers ...string) *Workspace {
 	t.Helper()
-	w := &Workspace{Folder: cli.Folder{CLI: Require(t, features...), Dir: t.TempDir()}, t: t}
+	w := &Workspace{Folder: cli.Folder{CLI: Require(t, features...), Dir: t.TempDir(), Env: slices.Clone(Cheap)}, t: t}
 	w.must(w.Require(providers...))
 	return w
 }
@@ -35,6 +39,13 @@ func (w *Workspace) Config(format string, args ...any) *Workspace {
 	w.t.Helper()
 	w.must(w.Write("main.tf", fmt.Sprintf(format, args...)))
 	return w
+}
+
+// Run is [cli.Folder.Run]. The race detector cannot see that the CLI orders what the test did before it and what a provider
+// in this process does next. It does order a write to any file before later reads, and so before the provider's requests.
+func (w *Workspace) Run(args ...string) (string, int, error) {
+	w.must(os.WriteFile(os.DevNull, []byte{0}, 0))
+	return w.Folder.Run(args...)
 }
 
 // Succeeds runs a command that must exit with 0, and returns its output.

@@ -55,7 +55,6 @@ var slotPattern = regexp.MustCompile(`kit_h(\d+)`)
 func run(t *testing.T, histories []history, judge func(slot, step int, tr *trial) bool) {
 	b := &batch{t: t, tap: &tap{ProviderServer: fake.Server()}}
 	b.Workspace = clitest.Serve(t, fake.Name, b.tap)
-	b.Env = append(b.Env, "GOGC=400", "GOMAXPROCS=1") // Together these save a third of the CLI's work.
 	scripts := map[int][]script{}
 	for slot, h := range histories {
 		scripts[slot] = h.scripts()
