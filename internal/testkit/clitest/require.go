@@ -52,14 +52,14 @@ func Require(t testing.TB, features ...cli.Feature) cli.CLI {
 	return c
 }
 
-// Long reports whether the tests that take minutes were asked for, as `make checks` does.
+// Long reports whether the slowest tests were asked for, as `make checks` does.
 func Long() bool { return os.Getenv("PROVIDERKIT_TEST_LONG") != "" }
 
-// RequireLong skips a test that takes minutes, unless those were asked for.
+// RequireLong skips one of the slowest tests, unless those were asked for.
 func RequireLong(t testing.TB) {
 	t.Helper()
 	if !Long() {
-		t.Skip("this test is long: run `scripts/with-vault make checks`")
+		t.Skip("this test is long: set PROVIDERKIT_TEST_LONG=1, as `scripts/with-vault make checks` does")
 	}
 }
 
