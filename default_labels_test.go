@@ -120,6 +120,12 @@ func TestDefaultLabels(t *testing.T) {
 	step(reference, `{ team = "late" }`, relabelled, "team:late whole:late zone:south")
 	l.more = ""
 	step("null", "{}", relabelled, "zone:south")
+
+	// What the server adds after the plan stays.
+	l.config(`{ env = "dev" }`, "{}").Succeeds("plan", "-out="+clitest.PlanFile)
+	outside(want{"rack": "7"})
+	l.Apply(clitest.PlanFile)
+	l.expect(relabelled, "env:dev rack:7 zone:south")
 }
 
 func TestDefaultLabelsOfObjectsWithAPast(t *testing.T) {
