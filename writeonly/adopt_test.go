@@ -116,6 +116,11 @@ func TestKeptVersion(t *testing.T) {
 	r.Set(fromVar, edited, `revision = "2"`).Apply(with(three))
 	r.NoChanges(with(one))
 	r.Sent(sent(one), sent(two), sent(three))
+
+	// It is still theirs after an update without it has failed.
+	r.Fail(cloudtest.BeforeWrite)
+	r.Set().ApplyFails(cloudtest.Outage, with(one))
+	r.Set(fromVar, edited, `revision = "2"`).NoChanges(with(one))
 }
 
 func TestTwoSecretsWithOneVersion(t *testing.T) {

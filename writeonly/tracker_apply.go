@@ -46,7 +46,10 @@ func (t *tracker) applied(ctx context.Context, in rule.Input, moved bool) (out r
 	default:
 		entry = t.renewed(ctx, in, entry, &out)
 	}
-	out.Record(t.noticeInApply(in, entry, moved, &out))
+	if entry = t.noticeInApply(in, entry, moved, &out); !version.Plan.IsNull() {
+		entry.Counted = t.counts(version)
+	}
+	out.Record(entry)
 	return out
 }
 
@@ -93,7 +96,11 @@ func (t *tracker) failed(ctx context.Context, in rule.Input, moved bool) (out ru
 	default:
 		entry = t.renewed(ctx, in, entry, &out)
 	}
-	out.Record(t.noticeInApply(in, entry, moved, &out))
+	if entry = t.noticeInApply(in, entry, moved, &out); entry != (record.Entry{}) {
+		// State still has the prior version, so that is the user's if it was before.
+		entry.Counted = sending(in) && t.counts(version) || !sending(in) && t.automaticBefore(in)
+	}
+	out.Record(entry)
 	return out
 }
 
@@ -129,7 +136,7 @@ func (t *tracker) refreshed(_ context.Context, in rule.Input, moved bool) (out r
 	return out
 }
 
-// automaticBefore reports, in Read, whether the prior version is one that KeepVersion keeps.
+// automaticBefore reports whether the prior version is one that KeepVersion keeps.
 func (t *tracker) automaticBefore(in rule.Input) bool {
 	return t.keepVersion && (in.Entry.Counted || len(in.Inherited) > 0 || !t.version.Optional)
 }
@@ -180,9 +187,6 @@ func (t *tracker) stored(_ context.Context, in rule.Input) (out rule.Outcome) {
 		return out
 	}
 	entry.Version = versionText(version.Answer)
-	if !version.Plan.IsNull() { // Read has no plan, and cannot tell who chose it.
-		entry.Counted = t.counts(version)
-	}
 	out.Record(entry)
 	return out
 }

@@ -14,8 +14,9 @@ func (f *nest) enter(s *site, key any, index int) *site {
 	child.address, child.top, child.key = address, s.topOr(f.id), key
 	child.moved = s.moved || f.Layout == keyedList && was != index
 	child.found, child.newly = s.notes[address].found, s.notes[address].found && s.notes[address].foundIn == s.reads
+	child.late = child.found && s.notes[address].foundIn != 1
 	if f.Layout == single {
-		child.fresh, child.found, child.newly = s.fresh, s.found, s.newly // It is no element.
+		child.fresh, child.found, child.newly, child.late = s.fresh, s.found, s.newly, s.late // It is no element.
 	}
 	child.indexed = s.indexed || f.Layout == positional
 	child.inSet = s.inSet || f.Layout == keyedSet
@@ -69,9 +70,22 @@ func (f *nest) refresh(s *site) {
 		}
 	}
 	s.state[f.id] = f.each(s, field.refresh, stateOf, like)
-	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) {
+	if f.Same.Empty && s.prior[f.id] == nil && isEmpty(s.state[f.id]) && !f.showsAKey(s.answer[f.id]) {
 		s.state[f.id] = nil // It held nothing but masks.
 	}
+}
+
+// showsAKey reports whether an answer has a map under OnlyMasked that is not empty. Its keys are no masks.
+func (f *nest) showsAKey(answer any) bool {
+	return slices.ContainsFunc(f.elements(answer), func(e element) bool {
+		return slices.ContainsFunc(f.fields, func(inner field) bool {
+			if n, ok := inner.(*nest); ok {
+				return n.showsAKey(e.object[n.id])
+			}
+			s, ok := inner.(*secret)
+			return ok && s.Hiding == partly && !isEmpty(e.object[s.id])
+		})
+	})
 }
 
 // showsNothing reports whether an API might leave the elements out, because it hides all that is in them.
@@ -100,7 +114,7 @@ func (f *nest) shiftsASpelling(prior, answered []element) bool {
 		for i := 0; ok && i < len(answered); i++ {
 			now := answered[i].object[e.id]
 			same := func(was element) bool { return e.Same.alike(was.object[e.id], now) }
-			respelled := func(was element) bool { return same(was) && !equal(was.object[e.id], now) }
+			respelled := func(was element) bool { return same(was) && !equal(was.object[e.id], e.Same.keep(nil, now)) }
 			if (i >= len(prior) || !same(prior[i])) && now != nil && slices.ContainsFunc(prior, respelled) {
 				return true
 			}
@@ -188,6 +202,9 @@ func (f *nest) applied(s *site) {
 func (f *nest) failed(s *site) {
 	if saved := f.elements(s.state[f.id]); len(saved) > 0 && len(f.elements(s.prior[f.id])) == 0 && f.showsNothing(saved) {
 		s.open = "a failed Update keeps no new object that Read could not confirm"
+	}
+	if prior := f.elements(s.prior[f.id]); len(prior) > 0 && len(f.elements(s.state[f.id])) == 0 && f.showsNothing(prior) {
+		s.open = "a failed Update keeps an old object whose removal Read could not confirm"
 	}
 	for _, child := range s.children[f.id] {
 		if saved, _ := f.find(s.state[f.id], child.key); saved != nil {

@@ -156,7 +156,7 @@ func (f *pair) propose(s *site) {
 	asksLess := f.asksLess(s, effective)
 	spared := s.prior[f.id] == nil && s.adopted() || s.note(f.id).filled
 	s.replace = s.replace || f.Replaces && !spared && (!met || asksLess && f.SendEdits)
-	if f.Replaces && spared && asksLess || !f.SendEdits && (asksLess || f.Replaces && met && f.drops(s) || f.edited(s) && f.handedOver(s) && !met) {
+	if f.Replaces && spared && asksLess || !f.SendEdits && (asksLess || f.Replaces && met && f.drops(s) || f.edited(s) && f.handedOver(s) && effective != nil && !met) {
 		s.warn(noEffect, f.id)
 	}
 }

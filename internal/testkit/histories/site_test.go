@@ -59,6 +59,7 @@ type site struct {
 	moved   bool   // it, or an object around it, has another index than in state
 	found   bool   // Read found it, and no apply made it
 	newly   bool   // it was the last Read that found it
+	late    bool   // it was not the first Read that found it
 	inSet   bool
 	indexed bool // it, or an object around it, is known only by its position
 
@@ -76,6 +77,9 @@ func (s *site) remember(id string, n note) { s.notes[s.address+"/"+id] = n }
 
 // adopted reports whether a null in state may stand for a value that the server has.
 func (s *site) adopted() bool { return !s.fresh && (s.origin != created || s.found) }
+
+// imported reports whether it came with an import, and not to an imported object afterwards.
+func (s *site) imported() bool { return s.origin == imported && !s.late }
 
 func (s *site) at(r ref) *site {
 	if r.root {

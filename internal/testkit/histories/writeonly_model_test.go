@@ -14,7 +14,7 @@ const (
 
 func (f *tracked) inUse(s *site) bool {
 	n := s.note(f.id)
-	return s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || s.origin != imported || n.passed)
+	return s.prior[f.old()] == nil && n.status != neverSent && (n.status != nothingRecorded || !s.imported() || n.passed)
 }
 
 func (f *tracked) refresh(s *site) {
@@ -100,7 +100,7 @@ func (f *tracked) judge(s *site) verdict {
 		return unchanged
 	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
 		return changed
-	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.newly || s.origin == imported):
+	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.newly || s.imported()):
 		return trusted
 	case n.status == nothingRecorded:
 		return doubted
@@ -148,7 +148,7 @@ func (f *tracked) propose(s *site) {
 	// A version that the user has removed takes an update to become null.
 	s.update = s.update || verdict != unchanged || f.automatic(s) && !f.KeepVersion && s.prior[f.version()] != nil
 	s.replace = s.replace || f.Replaces && verdict == changed && !s.fresh
-	if verdict == trusted && s.prior[f.old()] == nil && s.origin != imported {
+	if verdict == trusted && s.prior[f.old()] == nil && !s.imported() {
 		s.warn(takenOnTrust, f.id)
 	}
 	if f.sends(s) && s.note(f.id).outside && !s.absent {

@@ -53,8 +53,8 @@ var obviousCode = []mutant{{
 	caughtBy: in("planmodifiers", "TestSecretFromAnOlderRelease"),
 }, {
 	name: "NewTwinIsNotReadFirst", file: "internal/engine/latest.go",
-	from:     "if len(unread) > 0 {",
-	to:       "if false {",
+	from:     "if len(unread) == 0 && (len(c.followed) == 0 || hooksOf(r).revises) {",
+	to:       "if true {",
 	caughtBy: in("internal/testkit/upgrade", "TestUpgrade"),
 }, {
 	name: "UpdateUndoesALateMove", file: "internal/engine/latest.go",
