@@ -173,7 +173,7 @@ func (f *pair) widen(s *site) {
 
 func (f *pair) send(s *site) {
 	request, effective := orNull(s.plan[f.id]), s.prior[f.twin()]
-	if f.SendEdits && s.found && s.prior[f.id] == nil && request != nil && !equal(request, effective) {
+	if (f.SendEdits || f.handedOver(s)) && s.found && s.prior[f.id] == nil && request != nil && !equal(request, effective) {
 		s.open = "the docs do not say whether the first request for an element that Read found is an edit"
 	}
 	switch {

@@ -94,12 +94,12 @@ func (f *tracked) judge(s *site) verdict {
 		return trusted
 	case s.prior[f.old()] != nil, n.status == neverSent:
 		return changed
-	case n.status == nothingRecorded && f.otherKeys(s, s.prior[f.keys()]):
+	case n.status == nothingRecorded && !sameVersion && !f.automatic(s) && s.prior[f.version()] != nil:
+		return changed
+	case n.status == nothingRecorded && f.otherKeys(s, s.prior[f.keys()]) && (v != unknown || sameVersion):
 		return doubted
 	case n.status == nothingRecorded && sameVersion:
 		return unchanged
-	case n.status == nothingRecorded && !f.automatic(s) && s.prior[f.version()] != nil:
-		return changed
 	case n.status == nothingRecorded && f.AssumeSent && !s.absent && !n.passed && (s.reads == 1 || s.newly || s.imported()):
 		return trusted
 	case n.status == nothingRecorded:
