@@ -175,9 +175,11 @@ func (f *secret) unseen(s *site) bool {
 
 func (f *secret) propose(s *site) {
 	s.plan[f.id] = f.Same.planned(s, f.id)
+	// A map under OnlyMasked shows its keys, so one that it lacks is a change even after an import.
+	mayHaveIt := s.note(f.id).masked || s.adopted() && (f.Hiding != partly || s.prior[f.id] == nil)
 	switch {
 	case !f.Replaces, s.fresh, s.config[f.id] == nil, !s.changes(f.id):
-	case f.unseen(s) && (s.adopted() || s.note(f.id).masked) && s.note(f.id).status != drifted:
+	case f.unseen(s) && mayHaveIt && s.note(f.id).status != drifted:
 		s.warn(map[bool]string{false: adoptedSecret, true: adoptedValue}[f.Public], f.id)
 	default:
 		if s.replace = true; s.adopted() {
