@@ -35,6 +35,12 @@ func TestChanged(t *testing.T) {
 			{Config: `spec = { size = 2, token = "a", tags = [] }`, Plans: updates, Changed: "spec.size"},
 			{Config: unset, Plans: updates, Changed: "spec"},
 		}},
+		"a new object whose only news is a Default": {Cloud: api(attributes{
+			"spec": story.Single(attributes{"first": field(str, "OS", pm.CreateOnly(pm.OnEdit(pm.Ignore))), "tier": field(str, "OC", stringdefault.StaticString("tin"))}, "O"),
+		}), Steps: steps{
+			{Config: unset, Plans: creates},
+			{Config: `spec = { first = "a" }`, Plans: updates, Changed: "spec"},
+		}},
 		"what the provider chooses": {NotIn: "set", Cloud: api(attributes{"list": story.List(rule, "O"), "set": story.Set(rule, "O"), "tier": field(str, "OC", stringdefault.StaticString("tin"))},
 			story.In("list", story.Fills(`serial = "s"; zone = "z"`)), story.In("set", story.Fills(`serial = "s"; zone = "z"`))), Steps: steps{
 			{Config: `list = [{ port = 1 }]; set = [{ port = 1 }]; tier = "gold"`, Plans: creates},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/providerkit/providerkit/internal/align"
 	"github.com/providerkit/providerkit/internal/rule"
@@ -48,7 +49,17 @@ func (c *call) onlyForRules(p align.Place) bool {
 	if p.Config.IsNull() {
 		return !p.Computed
 	}
-	return p.Config.IsFullyKnown() && holdsAnything(p.Attribute, p.Config) && !c.visible(p.Attribute, p.Config)
+	return p.Config.IsFullyKnown() && holdsAnything(p.Attribute, p.Config) && !c.visible(p.Attribute, p.Config) && !c.showsDefault(p.Attribute, p.Plan)
+}
+
+// showsDefault reports whether a planned value has a Default that the API would show. No rule judges that.
+func (c *call) showsDefault(a *attribute, planned tftypes.Value) bool {
+	if a.HasDefault() {
+		return c.visible(a, planned)
+	}
+	return a.Nesting != schematree.Flat && slices.ContainsFunc(objectsIn(a, planned), func(object tftypes.Value) bool {
+		return slices.ContainsFunc(a.Children, func(child *attribute) bool { return c.showsDefault(child, value.Field(object, child.Name)) })
+	})
 }
 
 // holdsChange reports whether the verdict is that anything inside the place has changed.

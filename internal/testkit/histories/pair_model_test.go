@@ -129,11 +129,11 @@ func (f *pair) edited(s *site) bool {
 	return s.config[f.id] != nil && (s.prior[f.id] != nil || !s.adopted()) && known(s.plan[f.id]) && s.changes(f.id)
 }
 
-// asksLess reports whether the user has lowered the request, to below the effective value.
+// asksLess reports whether the user has given up some of the request, and the effective value has more than the rest.
 func (f *pair) asksLess(s *site, effective any) bool {
 	request := s.plan[f.id]
 	return f.edited(s) && (f.By == atLeast || f.By == superset) && s.prior[f.id] != nil &&
-		f.satisfies(request, effective) && f.satisfies(request, s.prior[f.id]) && !equal(request, effective)
+		f.satisfies(request, effective) && !f.satisfies(s.prior[f.id], request) && !equal(request, effective)
 }
 
 // drops reports whether the user has taken a member that the server has out of a shared request.
