@@ -45,7 +45,7 @@ func TestEveryPlainUpdateSendsTheRightThing(t *testing.T) {
 				{Config: "size = 60", Plans: updates, Server: "size = 60"},
 			}},
 			"what the server does after the plan stays": {Cloud: api(
-				and(paired("labels", strMap, pm.PerKey()), and(paired("owners", strList, pm.PerElement()), paired("size", num, pm.SatisfiedByAtLeast()))),
+				and(paired("labels", strMap, pm.PerKey()), paired("owners", strList, pm.PerElement()), paired("size", num, pm.SatisfiedByAtLeast())),
 				story.Twins("labels", "owners", "size"),
 			), Steps: steps{
 				{Config: `labels = { a = "1" }; owners = ["ann"]; size = 10`, Plans: creates},

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"runtime/debug"
 	"time"
 
@@ -48,6 +49,13 @@ type call struct {
 
 func (c *Compiled) begin(ctx context.Context, prior tftypes.Value, diags *diag.Diagnostics) *call {
 	return &call{Compiled: c, ctx: ctx, prior: prior, diags: diags, now: time.Now(), provider: ctx.Value(providerKey{})}
+}
+
+// scratch returns a copy on which stages can run without recording or reporting anything.
+func (c *call) scratch() *call {
+	copied := *c
+	copied.diags, copied.record.Entries = new(diag.Diagnostics), maps.Clone(c.record.Entries)
+	return &copied
 }
 
 type providerKey struct{}

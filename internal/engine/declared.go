@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -75,9 +74,7 @@ func CompiledIn(ctx context.Context) (compiled *Compiled) {
 func Preview(ctx context.Context, answer tftypes.Value) tftypes.Value {
 	accessIn(ctx).use(func(c *call) bool {
 		if c.reading && c.hasWork() {
-			copied := *c
-			copied.diags, copied.record.Entries = new(diag.Diagnostics), maps.Clone(c.record.Entries)
-			answer = copied.refresh(answer)
+			answer = c.scratch().refresh(answer)
 		}
 		return true
 	})

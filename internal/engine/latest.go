@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -57,8 +55,7 @@ func Revised(ctx context.Context, req resource.UpdateRequest, answer tftypes.Val
 		if len(c.followed) == 0 {
 			return
 		}
-		copied := *c
-		copied.diags, copied.record.Entries = new(diag.Diagnostics), maps.Clone(c.record.Entries)
+		copied := c.scratch()
 		copied.survive(func() { copied.follow(answer); copied.handOver(&req) })
 		if !copied.diags.HasError() { // The author's own edits stay.
 			plan, state = value.Rebase(plan, c.handed, copied.handed), value.Rebase(state, c.beside, copied.beside)
