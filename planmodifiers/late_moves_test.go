@@ -51,7 +51,7 @@ func TestLateLabelStaysWithItsElement(t *testing.T) {
 	})
 }
 
-func TestUpdateSendsTheStoredTwinIfItsReadFails(t *testing.T) {
+func TestUpdateSendsNothingIfItsReadFails(t *testing.T) {
 	var down atomic.Bool
 	c := api(paired("labels", strMap, pm.PerKey()), story.Twins("labels"))
 	c.AfterRead = func(_ context.Context, _ object, resp *resource.ReadResponse) {
@@ -63,7 +63,13 @@ func TestUpdateSendsTheStoredTwinIfItsReadFails(t *testing.T) {
 	r.Set(`labels = { a = "1" }`).Apply()
 	r.Edit("1", func(o object) { o["labels"] = object{"a": "1", "own": "x"} })
 	r.Set(`labels = { a = "2" }`).Succeeds("plan", "-out="+clitest.PlanFile)
+	r.Edit("1", func(o object) { o["labels"] = object{"a": "1", "own": "x", "late": "y"} })
+	r.Requests()
 	down.Store(true)
-	r.Apply(clitest.PlanFile)
-	r.Holds(object{"labels": object{"a": "2", "own": "x"}})
+	r.ApplyFails(cloudtest.Outage, clitest.PlanFile)
+	r.Sent()
+	r.Has(object{"labels": object{"a": "1"}})
+	down.Store(false)
+	r.Converges()
+	r.Holds(object{"labels": object{"a": "2", "own": "x", "late": "y"}})
 }

@@ -12,9 +12,8 @@ import (
 
 // This file keeps an Update from undoing what the server has done since state was last read.
 
-// catchUp calls the author's Read before Update, if rules need that in order to send the right thing. A twin
-// that is newer than its object, under -refresh=false, has never been read, and Update cannot do without it.
-// One that is only followed has its stored value to fall back on.
+// catchUp calls the author's Read before Update, if rules need that in order to send the right thing: for a
+// twin that they follow, or one that is newer than its object and, under -refresh=false, has never been read.
 func (c *call) catchUp(r resource.Resource, req resource.UpdateRequest) {
 	unread := map[string]bool{}
 	c.followed = map[string]string{}
@@ -33,12 +32,10 @@ func (c *call) catchUp(r resource.Resource, req resource.UpdateRequest) {
 		return
 	}
 	answer, diags := c.read(r, resource.ReadRequest{State: req.State, Identity: req.Identity, Private: req.Private, ProviderMeta: req.ProviderMeta})
-	if len(unread) > 0 {
-		c.diags.Append(diags.Errors()...)
-		found := map[string]tftypes.Value{}
-		eachAt(c, unread, answer, func(address string, place align.Place) { found[address] = place.Value })
-		c.prior = eachAt(c, found, c.prior, func(address string, place align.Place) { place.Set(found[address]) })
-	}
+	c.diags.Append(diags.Errors()...)
+	found := map[string]tftypes.Value{}
+	eachAt(c, unread, answer, func(address string, place align.Place) { found[address] = place.Value })
+	c.prior = eachAt(c, found, c.prior, func(address string, place align.Place) { place.Set(found[address]) })
 	c.follow(answer)
 }
 
